@@ -146,6 +146,27 @@ test("a trigger gives colliders only to what it is about to touch, and meets a t
   expect(starts).toEqual([blade]);
 });
 
+test("a long bar that spins fast meets a trigger at its tip as often with culling as without", () => {
+  const touchesWith = (alwaysInRapier: number): number => {
+    const kinds = [archetypeOf({}, [20, 1, 1]), archetypeOf({ solid: false, contact: true }, [0.3, 0.3, 0.3])];
+    using it = bareWorld(kinds, [], {}, alwaysInRapier);
+    const { world } = it;
+    let touches = 0;
+    world.listener.touched = (_, started) => started && touches++;
+    it.spawn(1, 1, () => [6.8, 5, 6.8]);
+    const [bar] = it.spawn(1, 0, () => [0, 5, 0]);
+    it.step();
+    for (let tick = 1; tick <= 240; tick++) {
+      const angle = tick * 0.4;
+      world.pose(bar, [0, 5, 0], [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)]);
+      it.step();
+    }
+    return touches;
+  };
+  expect(touchesWith(Infinity)).toBeGreaterThan(25);
+  expect(touchesWith(0)).toBe(touchesWith(Infinity));
+});
+
 test("solids that were piled up while nothing was near are held to the limit once something is", () => {
   using it = bareWorld(ARCHETYPES, SCENES, {}, 0);
   const pile = it.spawn(900, CRATE, (at) => [0.5 + (at % 3), 0.5, 0.5]);

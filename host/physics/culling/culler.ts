@@ -149,9 +149,9 @@ export class Culler {
   }
 
   /**
-   * The fast path, for culled instances that move at most `longest` metres within their region. The caller has nothing more to
-   * do for those until they are restored. It takes `keys` from the index `first` on, and returns the index of the first that
-   * is no such instance. `transforms` and `changes` are by key, and `changes` has `Wrote` bits.
+   * The fast path, for culled instances that stay in their region, and shift or swing by at most `longest` metres. The caller
+   * has nothing more to do for those until they are restored. It takes `keys` from the index `first` on, and returns the index
+   * of the first that is no such instance. `transforms` and `changes` are by key, and `changes` has `Wrote` bits.
    */
   moveCulled(keys: Int32Array, first: number, transforms: Float64Array, changes: Int32Array, longest: number): number {
     const { poses } = this;
@@ -170,6 +170,8 @@ export class Culler {
       const dy = y - (positions[key * 3 + 1] as number);
       const dz = z - (positions[key * 3 + 2] as number);
       if (dx * dx + dy * dy + dz * dz > most) return place;
+      const isTurned = (changes[key] as number) & Wrote.rotation;
+      if (isTurned && most < Infinity && poses.squaredSwing(key, transforms, at) > most) return place;
       const across = x - (boxes[box] as number);
       const up = y - (boxes[box + 1] as number);
       const ahead = z - (boxes[box + 2] as number);
@@ -178,7 +180,7 @@ export class Culler {
       positions[key * 3] = x;
       positions[key * 3 + 1] = y;
       positions[key * 3 + 2] = z;
-      if ((changes[key] as number) & Wrote.rotation) poses.turn(key, transforms, at);
+      if (isTurned) poses.turn(key, transforms, at);
       if (!isInCube || (boxes[box + WATCHER] !== UNWATCHED && this.#isReached(key)))
         this.#toPlace.push(this.entries[key] as CullEntry);
     }

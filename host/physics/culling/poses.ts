@@ -73,6 +73,18 @@ export class Poses {
     this.boxes[to + 2] = 2 * (a * abs(x * z - y * w) + b * abs(y * z + x * w) + c * abs(0.5 - x * x - y * y));
   }
 
+  /** The square of how far a corner of the instance would move, at most, if it took the transform's rotation. */
+  squaredSwing(key: number, transform: Float64Array, at: number): number {
+    const turns = this.#turns;
+    const from = key * TURN_SIZE;
+    let cosine = 0;
+    let squaredRadius = 0;
+    for (let part = 0; part < 4; part++)
+      cosine += (turns[from + part] as number) * (transform[at + ROTATION + part] as number);
+    for (let part = OWN_HALF; part < TURN_SIZE; part++) squaredRadius += (turns[from + part] as number) ** 2;
+    return 4 * (1 - cosine * cosine) * squaredRadius;
+  }
+
   positionOf(key: number): Vec3 {
     return readVec3(this.positions, key * 3);
   }
