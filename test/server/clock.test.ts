@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { bundledWorkshop } from "../../host/runtime/package-paths.ts";
 import { runClock } from "../../host/server/clock.ts";
+import { playRecording } from "../../host/server/recording/play-recording.ts";
+import { ReplayLoader } from "../../host/server/recording/replay-loader.ts";
 import { HostSession } from "../../host/server/session.ts";
 import { replaySession } from "../../host/testing/index.ts";
 import { ByteWriter } from "../../host/wire/bytes.ts";
@@ -35,6 +37,12 @@ function play(session) {
   const end = () => stop.abort() ?? running;
   onTestFinished(end);
   return { steps, end };
+}
+
+function chat(session, peer, text) {
+  const out = new ByteWriter();
+  writePeerMessage(out, { type: "chat", text });
+  session.input({ kind: "messages", peer, bytes: out.subarray() });
 }
 
 const until = (condition) => vi.waitUntil(condition, { timeout: 30_000 });
@@ -75,13 +83,12 @@ test("the bundled session has no work until a player comes", async () => {
 
 test("in a step of several ticks, each message belongs to the tick in whose time it came", async () => {
   const record = join(folderWith(), "chat.rec");
-  const { session, logs, workshop } = await open({ record });
+  const workshop = workshopWith({ ...mod("a:bell", box("crate", [1, 1, 1]), SCRIPT), ...mod("a:other", "", "") });
+  const { session, logs } = await open({ record, workshop });
   const { peer } = session.join({ id: "0abc", name: "ada", send() {} });
   await session.step(3, false);
   const starts = ["a", "b", "c"].map((text) => {
-    const out = new ByteWriter();
-    writePeerMessage(out, { type: "chat", text });
-    session.input({ kind: "messages", peer, bytes: out.subarray() });
+    chat(session, peer, text);
     return performance.now();
   });
   await session.step(3, false, starts.slice(0, 2));
@@ -93,4 +100,16 @@ test("in a step of several ticks, each message belongs to the tick in whose time
   await session.close();
   const replay = await replaySession(record, { workshop });
   expect([replay.differences, replay.logs.map(({ message, tick }) => [message, tick])]).toEqual([[], logs]);
+
+  // Bisect stops a mod's script at a tick, which splits the step.
+  for (const tick of [4, 5]) {
+    const heard = [];
+    await playRecording(record, {
+      loader: new ReplayLoader(workshop),
+      changes: { updates: new Map() },
+      silence: { mod: "a:other", tick },
+      onLog: ({ message, tick }) => heard.push([message, tick]),
+    });
+    expect(heard).toEqual(logs);
+  }
 });

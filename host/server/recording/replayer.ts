@@ -178,8 +178,10 @@ export class Replayer {
     let { inputs } = step;
     if (silence && this.tick <= silence.tick && silence.tick < end) {
       if (this.tick < silence.tick) {
-        await this.#runTo(silence.tick, false, inputs);
-        inputs = [];
+        const ends = inputs.flatMap(({ kind }, at) => (kind === "next-tick" ? at : []));
+        const cut = ends[silence.tick - this.tick - 1] ?? inputs.length;
+        await this.#runTo(silence.tick, false, inputs.slice(0, cut));
+        inputs = inputs.slice(cut + 1);
       }
       await this.request("swapScripts", [{ mod: silence.mod, script: { code: "", sourceMap: "{}" } }]);
     }
