@@ -28,6 +28,11 @@ export class Checkpointer {
     this.#bases = basesOf(host.world.archetypes);
   }
 
+  /** Whether a mod's state, timers or storage have changed since the last checkpoint. */
+  get hasUnsavedMods(): boolean {
+    return this.#host.mods.some(({ memory: { unsaved } }) => unsaved.core || unsaved.timers || unsaved.keys.size > 0);
+  }
+
   take(): RecordChange[] {
     const { world, mods, messages, context } = this.#host;
     const { players } = world;

@@ -200,11 +200,17 @@ export class Simulation {
     return output.subarray();
   }
 
-  /** Systems' work is not foreseen. It tends to follow other work, so the wait grows with the time since the last. */
+  /**
+   * How long the session may sleep: at most until its changes are due to be saved. Systems' work is not foreseen. It tends to
+   * follow other work, so the wait grows with the time since the last.
+   */
   #quietTicks(): number {
     const { tick } = this.host.world;
     if (tick === this.#activeAt) return 0;
-    return Math.min(QUIET.mostTicks, QUIET.growth * (tick - this.#activeAt), this.host.nextDueTick() - tick - 1);
+    const sinceCheckpoint = tick % TICKS_PER_CHECKPOINT;
+    const isUnsaved = tick - this.#activeAt < sinceCheckpoint || this.checkpointer.hasUnsavedMods;
+    const most = isUnsaved ? TICKS_PER_CHECKPOINT - sinceCheckpoint : QUIET.mostTicks;
+    return Math.min(most, QUIET.growth * (tick - this.#activeAt), this.host.nextDueTick() - tick - 1);
   }
 
   swapScripts(scripts: readonly NewScript[]): StartFailure[] {

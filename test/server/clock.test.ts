@@ -81,6 +81,19 @@ test("the bundled session has no work until a player comes", async () => {
   expect(session.quietTicks).toBe(0);
 });
 
+test("a session does not sleep past the checkpoint that saves a mod's change", async () => {
+  const script = `import { storage } from "modyard/sdk";
+export function on_signal({ name }) { storage.set(name, 1); }`;
+  const { session } = await open({ workshop: workshopWith(mod("a:bell", "", script)) });
+  await session.step(129, false);
+  expect(session.quietTicks).toBe(300);
+  session.messenger.signal("paid");
+  await session.step(1, false);
+  expect(session.quietTicks).toBe(50);
+  await session.step(50, false);
+  expect(session.quietTicks).toBe(300);
+});
+
 test("in a step of several ticks, each message belongs to the tick in whose time it came", async () => {
   const record = join(folderWith(), "chat.rec");
   const workshop = workshopWith({ ...mod("a:bell", box("crate", [1, 1, 1]), SCRIPT), ...mod("a:other", "", "") });
