@@ -33,7 +33,10 @@ export class Physics {
   readonly culler: Culler;
   /** Rises with each step in which an instance was added, moved or removed. */
   version = 0;
-  /** How many instances take presses, do so and are not solid, report touches, or are more than one shape. With none, there is nothing to look for. */
+  /**
+   * How many instances take presses, are pick-ups (which take presses and are not solid), report touches, or are more than
+   * one shape. With none, there is nothing to look for.
+   */
   readonly counts = { interact: 0, pickUps: 0, contact: 0, models: 0 };
   /** Whether two instances, by their keys, pass through each other. It is asked only if one's traits say so. */
   excludes: (a: number, b: number) => boolean = () => false;

@@ -24,8 +24,9 @@ const GUARD = `
     const count = Atomics.load(work, 0);
     if (count === seen && count % 2 === 0) Atomics.wait(work, 0, count);
     seen = count;
+    // Nothing notifies this word, so it is a plain sleep.
     Atomics.wait(work, 1, 0, 50);
-    // Short work takes little memory, so most checks wait for work that has lasted.
+    // Short work takes little memory, so while the count keeps changing, only every fifth check is made.
     if (Atomics.load(work, 0) !== seen && ++skipped % 5 !== 0) continue;
     const bytes = process.memoryUsage.rss();
     if (isOrphan() || bytes > mostBytes) end();

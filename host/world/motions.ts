@@ -8,7 +8,7 @@ import { compose, type Path, type Pose, poseAlong, shiftOf, turnOf } from "../ph
 import { MAX_SUDDEN_STEP, type MovingShape } from "../physics/sweep.ts";
 import type { EntityTable } from "./entity-table.ts";
 
-/** A move over `MAX_SUDDEN_STEP` is motion too, if it differs from the last tick's by no more than that, plus this share of it. */
+/** A long move is motion if it differs from the last tick's by at most `MAX_SUDDEN_STEP` plus this share of that move. */
 const MAX_STEP_CHANGE = 0.25;
 /** A solid whose mod skips ticks keeps its velocity for at most this many, since its script may have stopped it. */
 const MOST_COASTING_TICKS = 15;

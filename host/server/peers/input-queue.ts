@@ -13,8 +13,8 @@ export class InputQueue {
   }
 
   /**
-   * Empties the queue. What came after the nth of `starts` is put off by n ticks. Only messages are: a recovery hides its
-   * steps from a peer who joins, and can do that only in a step's first tick.
+   * Empties the queue. An input that came after the nth of `starts` is put off by n ticks. If any input is not a peer's
+   * message, none is put off: a recovery hides its steps from a peer who joins, and can do that only in a step's first tick.
    */
   take(starts: readonly number[]): Input[] {
     const [inputs, times] = [this.#inputs.splice(0), this.#times.splice(0)];

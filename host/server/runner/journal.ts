@@ -43,7 +43,10 @@ export class Journal {
     return entry;
   }
 
-  /** Call at a checkpoint. It includes every input sent so far, since a step that spreads its inputs has no checkpoint before its end. */
+  /**
+   * Call at a checkpoint. It includes every input sent so far: the clock spreads inputs only over the ticks up to a send, so
+   * no checkpoint falls between them.
+   */
   checkpoint(tick: number): void {
     for (const entry of this.#sent) {
       this.#trackPeers(entry.inputs);

@@ -6,8 +6,8 @@ import { Change, type ChangeList, MOVES } from "../../world/changes.ts";
 import { AREA_STEPS, type Cell, STRAY_METRES } from "./cell.ts";
 
 /**
- * Offsets in an entity's row, after its position in steps, which a `coded` move leaves out of date. `left` and `back` are the corner of its cell's square.
- * `near` is for the near list that is being written.
+ * Offsets in an entity's row. The row begins with its position in steps, which a `coded` move leaves out of date. `left` and
+ * `back` are the corner of its cell's square. `near` is for the near list that is being written.
  */
 export const Latest = { left: 3, back: 4, near: 5, size: 6 } as const;
 
