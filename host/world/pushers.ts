@@ -72,7 +72,10 @@ export class Pushers {
         let held = proxies.get(piece);
         if (isMotion && distance > 0 && this.#isNearBody(instance, path)) {
           // A fast solid can pass a body without ever stopping within its reach.
-          if (instance.isCulled) physics.culler.restore(instance);
+          if (instance.isCulled) {
+            physics.culler.restore(instance);
+            micros += instance.pieces.length * COST.newCollider;
+          }
           if (!held) micros += COST.newCollider;
           held ??= { proxy: new KinematicProxy(physics, piece), stepsLeft: 0 };
           held.stepsLeft = LINGER_STEPS;

@@ -75,7 +75,7 @@ export class Tier {
 
   /**
    * Sets an activator's reach to `bounds`, or removes it with null. If that changes its cubes, `changed` hears of each that it
-   * has left or entered, and whether as a large activator. Returns how many cubes it read.
+   * has left or entered, and whether as a large activator. Returns how many cubes and watchers it read.
    */
   track(activator: number, bounds: Bounds | null, changed: (cube: Cube, isEnteredWhole: boolean) => void): number {
     const before = this.watches[activator];
@@ -93,7 +93,7 @@ export class Tier {
       changed(cube, false);
       this.#dropIfUnused(cube);
     }
-    let read = watched.length;
+    let read = watched.reduce((sum, { watchers }) => sum + watchers.length, 0);
     if (oldLarge) this.#active.delete(oldLarge);
     if (newLarge) this.#active.add(newLarge);
     if (oldLarge) read += visitCubes(this.#cubes, oldLarge, newLarge, (cube) => changed(cube, false));
