@@ -119,7 +119,8 @@ async function validate(workshop: string, id: string): Promise<{ version: string
 function checkComplete(id: string, files: ArchiveFiles, folder: string): Promise<void> {
   return withCopyOfMod(id, files, shownPath(folder), async (workshop) => {
     const errors = (await validate(workshop, id)).diagnostics.filter(isError);
-    const hint = "dotfiles, backups and node_modules are left out of an archive: rename or move the file that it uses";
+    const hint =
+      "keys, *.env, dotfiles, backups and node_modules are left out of an archive: rename or move the file that it uses";
     if (errors.length > 0) throw new ContentError(errors.map((error) => ({ ...error, hint })));
   });
 }

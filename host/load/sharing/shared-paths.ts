@@ -22,6 +22,13 @@ export function isShared(name: string): boolean {
   return !name.startsWith(".") && !isIgnored(name) && name !== TSCONFIG && !/(~|\.blend\d+|\.swp|\.bak)$/i.test(name);
 }
 
+/** Private keys, key stores and environment files. They are never packed, but an archive that has them installs whole. */
+export function isSecret(name: string): boolean {
+  return /^id_(rsa|dsa|ecdsa|ed25519)([-_][\w-]*)?$|\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|env|env\.local)$/i.test(
+    name,
+  );
+}
+
 /** Why these files could not be installed, on one system or another. Packing and installing hold to the same rules. */
 export function checkSharedFiles(files: readonly { readonly path: string; readonly size: number }[]): Fault[] {
   const excess = checkSharedSize(

@@ -2,9 +2,10 @@ import { chmodSync, readdirSync, readFileSync, symlinkSync, utimesSync } from "n
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { installMods } from "../../../host/load/sharing/install-mods.ts";
 import { packMod } from "../../../host/load/sharing/pack-mod.ts";
 import { folderWith, mod, workshopWith } from "../../support/workshop.ts";
-import { refusalOf } from "./support.ts";
+import { manifest, refusalOf, zipOf } from "./support.ts";
 
 test("the same files give the same archive, whatever their times, modes, junk and time zone", async () => {
   const files = { "b.txt": "b", "art/é.txt": "a" };
@@ -40,6 +41,19 @@ test.each([
   const out = folderWith();
   expect(await refusalOf(() => packMod("ada:kites", { workshop: workshopWith(files), out }))).toContain(message);
   expect(readdirSync(out)).toEqual([]);
+});
+
+test("secret files, and links to what is left out, are not packed, but a zip that has them installs whole", async () => {
+  const secrets = { ".env": "", ".ssh/config": "", "art/Key.PEM": "", id_rsa: "", "prod.env": "", "store.p12": "" };
+  const workshop = workshopWith(mod("ada:kites", "", undefined, { ...secrets, "env.txt": "", "key.txt": "" }));
+  for (const [name, target] of Object.entries({ x: ".env", y: ".ssh/config", z: "id_rsa" }))
+    symlinkSync(target, join(workshop, "ada/kites", name));
+  expect(await packMod("ada:kites", { workshop, out: folderWith() })).toMatchObject({
+    files: ["env.txt", "key.txt", "mod.toml"],
+    leftOut: [".env", ".ssh", "art/Key.PEM", "id_rsa", "prod.env", "store.p12", "x", "y", "z"],
+  });
+  await installMods([zipOf({ "bo/old/mod.toml": manifest("1.0.0"), "bo/old/key.pem": "k" })], { workshop });
+  expect(readFileSync(join(workshop, "bo/old/key.pem"), "utf8")).toBe("k");
 });
 
 test("a link inside the mod is packed as a file, and one that leaves it is refused", async () => {
