@@ -27,6 +27,9 @@ async function add(wanted: Wanted, flags: RegistryFlags, command: Command): Prom
 /** Also takes a package's name, as a registry's own pages show it. */
 function parseWanted(typed: string, earlier: Wanted = new Map()): Wanted {
   const [name = "", ...rest] = typed.replace(/^@([^/]+)\/modyard-/, "$1:").split("@");
+  if (/\.zip$/i.test(typed)) throw new InvalidArgumentError(`For a zip, run "modyard install ${typed}".`);
+  if (/^[\w-]+$/.test(name))
+    throw new InvalidArgumentError(`A mod's id is author:mod. To find it, run "modyard search ${name}".`);
   const id = parseModId(name);
   const range =
     rest

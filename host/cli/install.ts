@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import { isModId } from "../content/names.ts";
 import { counted } from "../formats/wording.ts";
 import type { ProgressOptions } from "../load/registry/stage-packages.ts";
 import type { ChangeReport } from "../load/sharing/change-workshop.ts";
@@ -31,6 +33,8 @@ export function addInstallCommand(program: Command): void {
 
 async function install(archives: string[], flags: InstallFlags, command: Command): Promise<void> {
   if (flags.as !== undefined && archives.length !== 1) command.error("error: --as names the mod of one archive");
+  const id = archives.find((typed) => isModId(typed.split("@")[0] ?? "") && !existsSync(typed));
+  if (id) command.error(`error: install takes zips; to get a mod from a registry, run "modyard add ${id}"`);
   const installing = withProgress(flags, async (onProgress) =>
     archives.length > 0
       ? (await import("../load/sharing/install-mods.ts")).installMods(archives, flags)
@@ -68,8 +72,8 @@ export function describeInstall({ workshop, mods, asks }: Installed, ifUnchanged
   return [...(lines.length > 0 ? lines : [ifUnchanged]), ...describeAsks(asks)];
 }
 
-function describeRemoval(workshop: string, id: string, version: string | null): string {
-  return `Uninstalled ${id}${version ? ` ${version}` : ""} from ${workshop}.`;
+function describeRemoval(workshop: string, id: string, version: string | null, why = ""): string {
+  return `Uninstalled ${id}${version ? ` ${version}` : ""} from ${workshop}${why}.`;
 }
 
 export function addUninstallCommand(program: Command): void {
@@ -83,6 +87,8 @@ export function addUninstallCommand(program: Command): void {
 async function uninstall(ids: string[], flags: WorkshopFlags & JsonFlag): Promise<void> {
   const { uninstallMods } = await import("../load/sharing/install-mods.ts");
   await report(uninstallMods(ids, flags), flags, ({ workshop, mods }) =>
-    mods.map(({ id, previous }) => describeRemoval(workshop, id, previous)),
+    mods.map(({ id, previous }) =>
+      describeRemoval(workshop, id, previous, ids.includes(id) ? "" : ", since no mod needs it now"),
+    ),
   );
 }

@@ -23,7 +23,7 @@ async function list(flags: SessionFlags & JsonFlag): Promise<void> {
   console.log(tabulate(listed.mods));
   const asked = describeAsks(asks).map(plainText);
   if (asked.length > 0) console.log(["", ...asked].join("\n"));
-  printDiagnostics(diagnostics.filter(isError));
+  printDiagnostics(diagnostics.filter((each) => isError(each) || each.code === "not-installed"));
 }
 
 function tabulate(mods: readonly ModSummary[]): string {

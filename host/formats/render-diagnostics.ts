@@ -1,6 +1,9 @@
 import type { Diagnostic } from "./diagnostic.ts";
 import { plainText } from "./plain-text.ts";
 
+/** These have no lines. A path with no extension is taken for a folder. */
+const ADDRESS_OR_FOLDER = /^https?:\/\/|(^|\/)([\w-]+|\.)$/;
+
 /** Diagnostics for a terminal or a log, with an empty line between them and none at the end. */
 export function renderDiagnostics(diagnostics: readonly Diagnostic[]): string {
   return diagnostics.map(renderDiagnostic).join("\n\n");
@@ -10,7 +13,7 @@ function renderDiagnostic(diagnostic: Diagnostic): string {
   const { severity, code, file, line, column, message, hint } = diagnostic;
   return [
     `${severity}[${code}]: ${plainText(message)}`,
-    `  ${plainText(file)}:${line}:${column}`,
+    `  ${plainText(file)}${line === 1 && column === 1 && ADDRESS_OR_FOLDER.test(file) ? "" : `:${line}:${column}`}`,
     ...renderExcerpt(diagnostic),
     `  hint: ${plainText(hint)}`,
   ].join("\n");

@@ -83,6 +83,9 @@ test("--registry beats a scope's registry, a prerelease is tagged next, and npm'
     registry: registry.url,
   });
   expect((await packumentOf("@bob/modyard-wind"))["dist-tags"]).toMatchObject({ next: "2.0.0-beta.1" });
+  expect((await modyard("publish", "bob:wind", "--registry", registry.url)).stderr).toContain(
+    `  ${registry.url}\n  hint: raise the version`,
+  );
   expect(other.requests).toEqual([]);
   expect(await modyard("publish", "bob:wind")).toMatchObject({
     status: 1,

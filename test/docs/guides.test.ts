@@ -9,6 +9,7 @@ import { shareBrowser } from "../support/browser-host.ts";
 import { editorErrors } from "../support/command.ts";
 import { joinAs, PATIENCE, snapshot } from "../support/page.ts";
 import { readPage } from "../support/pages.ts";
+import { mockRegistry } from "../support/registry/mock-registry.ts";
 import { npmEnvironment } from "../support/registry/npm-user.ts";
 import { startVerdaccio } from "../support/registry/verdaccio.ts";
 import { runProgram } from "../support/running-command.ts";
@@ -119,7 +120,8 @@ test("the guide to worlds turns the dungeon's chests into gems", async () => {
 });
 
 test("the guide to changing a mod halves a bite for players who stand together, and the README shows that add-on", async () => {
-  const { home, follow, modyard } = newReader();
+  const registry = await mockRegistry();
+  const { home, follow, modyard } = newReader((home) => npmEnvironment(home, registry.url));
   const guide = openingOf("docs/changing-mods.md");
   expect(await follow(guide, { visit: asPlayer(() => {}) })).toMatch(/ada:buddies +priority 0/);
   expect(modyard(["check"])).toContain("0 errors, 0 warnings");

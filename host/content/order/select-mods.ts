@@ -133,7 +133,7 @@ function diagnoseChoices(workshop: Workshop, { mods = [], gamemode, exclude, mod
 }
 
 export function installHint(id: string): string {
-  return `install it with "modyard install", or put it in the workshop as ${id.replace(":", "/")}/mod.toml`;
+  return `get it with "modyard add ${id}", or from a zip with "modyard install", or put it in the workshop as ${id.replace(":", "/")}/mod.toml`;
 }
 
 /** For each id, the mods among these that need it, with the line that says so. */

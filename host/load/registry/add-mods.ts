@@ -9,8 +9,8 @@ import { contentError, warningsOf } from "../sharing/errors.ts";
 import type { Updates } from "../sharing/with-updates.ts";
 import type { WorkshopChange } from "../sharing/workshop-change.ts";
 import type { LockedMod } from "./lock-file.ts";
-import { type Asks, newAsks } from "./package-metadata.ts";
-import { type Goal, type Plan, planVersions } from "./plan-versions.ts";
+import type { Asks } from "./package-metadata.ts";
+import { type Goal, newAsksOf, type Plan, planVersions } from "./plan-versions.ts";
 import { warnOfPlan } from "./plan-warnings.ts";
 import { type RegistryClient, type RegistryOptions, withRegistry } from "./registry-client.ts";
 import { type ProgressOptions, stagePackages } from "./stage-packages.ts";
@@ -43,7 +43,7 @@ export function addMods(adding: Goal["adding"], options: AddOptions): Promise<Ch
     changeWorkshop(options.workshop, async (change, root) => {
       const state = await readWorkshopState(root);
       const own = [...adding.keys()].filter((id) => state.mods.get(id)?.origin === "own");
-      if (own.length > 0) throw contentError(root, ...own.map((id) => notReplaced(id, "own")));
+      if (own.length > 0) throw contentError(root, ...own.map((id) => notReplaced(id, state)));
       return prepare(client, change, state, { adding, updating: new Set() }, options);
     }),
   );
@@ -63,7 +63,7 @@ export async function updateMods(
       if (unknown.length > 0) throw contentError(root, ...unknown.map((id) => notAdded(id, state)));
       const updating = new Set(ids.length > 0 ? ids : state.lock.keys());
       const { plan, ...prepared } = await prepare(client, change, state, { adding: new Map(), updating }, options);
-      for (const [id, choice] of plan.chosen) asks.set(id, newAsks(state.mods.get(id)?.asks ?? [], choice.asks));
+      for (const id of plan.chosen.keys()) asks.set(id, newAsksOf(id, state, plan));
       return { ...prepared, approve: rehearser && (() => rehearse(rehearser, plan, prepared.added, change, root)) };
     }),
   );
@@ -92,7 +92,7 @@ async function prepare(
     lock.set(id, { ...lock.get(id), version, integrity: staged.get(id)?.integrity ?? integrity });
   for (const [id, typed] of goal.adding) {
     const locked = lock.get(id);
-    if (!locked) throw contentError(state.root, notReplaced(id, "edited"));
+    if (!locked) throw contentError(state.root, notReplaced(id, state));
     // As with npm, a bare id or a dist-tag allows the versions that are compatible with the one that it got.
     const range = typed === undefined ? locked.range : validRange(typed) === null ? undefined : typed;
     lock.set(id, { ...locked, range: range ?? `^${locked.version}` });

@@ -1,12 +1,14 @@
 import rcompare from "semver/functions/rcompare.js";
+import { isInRange } from "../../content/manifest/versions.ts";
 import { LOCK_FILE } from "../../content/pending-change.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { groupBy } from "../../formats/multimap.ts";
+import { quote } from "../../formats/wording.ts";
 import { readSdkVersion } from "../../runtime/package-paths.ts";
 import { packageNameOf } from "./package-metadata.ts";
 import type { Packument } from "./packument.ts";
 import type { Demand } from "./resolve-versions.ts";
-import type { PresentMod } from "./workshop-state.ts";
+import { MOVE_IT_OUT, type PresentMod } from "./workshop-state.ts";
 
 /** To the resolver, the SDK is a fixed mod that every other needs. No mod can have this id. */
 export const SDK = "the SDK";
@@ -21,6 +23,7 @@ export function explainCollision(
   present: PresentMod | undefined,
   packument: Packument | null | undefined,
   isBundled: boolean,
+  adding: ReadonlyMap<string, string | undefined>,
 ): Fault {
   const asked = describeDemands(demands);
   const noVersion = (message: string, hint: string) => ({ code: "no-version", message: `${message}: ${asked}`, hint });
@@ -30,8 +33,10 @@ export function explainCollision(
       "use a release of Modyard in that range",
     );
   if (present && present.origin !== "added") {
-    const why = present.origin === "edited" ? "has local edits" : "did not come from a registry";
-    const hint = `uninstall ${id}, put another version of it in the workshop yourself, or do without the other mod`;
+    const why = present.edit ? `has local edits, first in ${quote(present.edit)}` : "did not come from a registry";
+    const hint = demands.every(({ by }) => typeof by === "string")
+      ? MOVE_IT_OUT
+      : `uninstall ${id}, put another version of it in the workshop yourself, or do without the other mod`;
     return noVersion(`${id} ${present.version} does not fit, and is not replaced because it ${why}`, hint);
   }
   const versions = new Set([...(packument?.versions ?? []), present].flatMap((each) => each?.version ?? []));
@@ -43,8 +48,28 @@ export function explainCollision(
     const message = `${id} ${listVersions(versions)} does not fit, and is not looked for on a registry because it comes with Modyard`;
     return noVersion(message, "use a release of Modyard that has it in that range, or do without the other mod");
   }
-  const hint = `its versions are ${listVersions(versions)}; add these mods with other ranges, or do without one of them`;
-  return noVersion(`no version of ${id} fits`, hint);
+  const range = rangeWithoutLock(versions, demands);
+  const mods = [[id, range], ...[...adding].filter(([other]) => other !== id)]
+    .map(([mod, typed]) => (typed ? `${mod}@${typed}` : `${mod}`))
+    .map((word) => (/^[\w:@.-]+$/.test(word) ? word : `"${word}"`));
+  const remedy = range
+    ? `to change the range in ${LOCK_FILE}, run: modyard add ${mods.join(" ")}`
+    : "add these mods with other ranges, or do without one of them";
+  return noVersion(`no version of ${id} fits`, `its versions are ${listVersions(versions)}; ${remedy}`);
+}
+
+/** If only the lock file's range is in the way: one such as "2" or "0.1", with a version that suits every other asker. */
+function rangeWithoutLock(versions: ReadonlySet<string>, demands: readonly Demand[]): string | undefined {
+  const others = demands.filter(({ by }) => by !== "lock");
+  if (others.length === 0 || others.length === demands.length) return undefined;
+  // A mod may have asked in several of its versions, and one of those is enough.
+  const askers = [...groupBy(others, ({ by }) => (typeof by === "string" ? by : by.id)).values()];
+  const fits = (version: string) =>
+    askers.every((asks) => asks.some(({ kind, range }) => isInRange(version, range) !== (kind === "conflicts")));
+  return [...versions]
+    .sort(rcompare)
+    .find(fits)
+    ?.replace(/^(0\.\d+|[1-9]\d*)\.[\d.]+$/, "$1");
 }
 
 export function unknownPackage(id: string, packument: Packument | null | undefined): Fault {

@@ -26,7 +26,7 @@ export function installLocked(options: AddOptions): Promise<ChangeReport> {
       const staged = await stagePackages(client, { change, state }, wanted, options);
       const removed: string[] = [];
       for (const { id, origin, folder } of state.mods.values()) {
-        if (origin === "edited") change.warnings.push(...warningsOf(folder, notReplaced(id, origin)));
+        if (origin === "edited") change.warnings.push(...warningsOf(folder, notReplaced(id, state)));
         else if (origin === "added" && !lock.has(id)) removed.push(id);
       }
       for (const id of removed) change.remove(id);

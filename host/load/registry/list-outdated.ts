@@ -5,8 +5,9 @@ import { compareText } from "../../content/names.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { ContentError } from "../content-error.ts";
 import type { AddOptions } from "./add-mods.ts";
-import { type Asks, newAsks } from "./package-metadata.ts";
-import { planVersions } from "./plan-versions.ts";
+import { warnOfMissingMods } from "./lock-file.ts";
+import type { Asks } from "./package-metadata.ts";
+import { newAsksOf, planVersions } from "./plan-versions.ts";
 import { warnOfPlan } from "./plan-warnings.ts";
 import { rankReleases } from "./rank-releases.ts";
 import { withRegistry } from "./registry-client.ts";
@@ -14,7 +15,7 @@ import { readWorkshopState } from "./workshop-state.ts";
 
 interface OutdatedMod {
   readonly id: string;
-  /** The locked version. Null for a mod that `update` would bring in. */
+  /** The locked version. Null for a mod that is not installed. */
   readonly current: string | null;
   /** What `update` would take. Null for a mod that it would remove. */
   readonly wanted: string | null;
@@ -36,13 +37,13 @@ export function listOutdated(options: AddOptions): Promise<{ mods: OutdatedMod[]
     const ids = [...new Set([...state.lock.keys(), ...plan.chosen.keys()])].sort(compareText);
     const mods = ids.flatMap((id) => {
       const [choice, packument] = [plan.chosen.get(id), plan.packuments.get(id)];
-      const current = state.lock.get(id)?.version ?? null;
+      const current = (state.mods.has(id) ? state.lock.get(id)?.version : null) ?? null;
       const wanted = choice?.version ?? (plan.removed.includes(id) ? null : current);
       const [newest] = rankReleases(packument?.versions ?? [], { latest: packument?.tags.get("latest") });
       const latest = newest?.version ?? null;
       if (wanted === current && !(latest && current && rcompare(latest, current) < 0)) return [];
-      return { id, current, wanted, latest, newAsks: newAsks(state.mods.get(id)?.asks ?? [], choice?.asks ?? []) };
+      return { id, current, wanted, latest, newAsks: newAsksOf(id, state, plan) };
     });
-    return { mods, diagnostics: warnOfPlan(client, state, goal, plan) };
+    return { mods, diagnostics: [...warnOfMissingMods(root, state.mods), ...warnOfPlan(client, state, goal, plan)] };
   });
 }

@@ -8,13 +8,14 @@ import { committedChange, LOCK_FILE } from "../../content/pending-change.ts";
 import { readFile } from "../../content/read-file.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { decodeText } from "../../formats/decode-text.ts";
-import { isError } from "../../formats/diagnostic.ts";
+import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import { type Field, integerIn, refuse } from "../../formats/toml/fields.ts";
 import { parseToml } from "../../formats/toml/parse-toml.ts";
 import { readTable, tableEntries } from "../../formats/toml/read-table.ts";
+import { quoteAll } from "../../formats/wording.ts";
 import { ContentError } from "../content-error.ts";
-import { contentError } from "../sharing/errors.ts";
+import { contentError, warningsOf } from "../sharing/errors.ts";
 
 const LOCK_FORMAT = 1;
 const RESTORE = `restore ${LOCK_FILE} from version control, or delete it and add the mods again`;
@@ -60,6 +61,19 @@ export function readLock(workshop: string): Lock | undefined {
   }
   if (top.document.diagnostics.some(isError)) throw new ContentError(top.document.diagnostics);
   return new Map(mods);
+}
+
+/** Warns of locked mods that are not installed, as in a fresh clone. A fault in the lock file is only a warning here. */
+export function warnOfMissingMods(workshop: string, installed: { has(id: string): boolean }): Diagnostic[] {
+  try {
+    const missing = [...(readLock(workshop)?.keys() ?? [])].filter((id) => !installed.has(id));
+    if (missing.length === 0) return [];
+    const message = `${LOCK_FILE} names ${quoteAll(missing, "and")}, which ${missing.length > 1 ? "are" : "is"} not installed`;
+    return warningsOf(join(workshop, LOCK_FILE), { code: "not-installed", message, hint: 'run "modyard install"' });
+  } catch (error) {
+    if (!(error instanceof ContentError)) throw error;
+    return error.diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning" }));
+  }
 }
 
 /** TOML, with a table for each mod in the order of their ids, so that a change to one mod touches only its own lines. */

@@ -7,7 +7,7 @@ import { ContentError } from "../content-error.ts";
 import { contentError } from "../sharing/errors.ts";
 import { explainCollision, SDK, unknownPackage } from "./explain-collisions.ts";
 import { fetchPackuments, type Packuments } from "./fetch-packuments.ts";
-import type { Asks } from "./package-metadata.ts";
+import { type Asks, newAsks } from "./package-metadata.ts";
 import type { Published } from "./packument.ts";
 import { rankReleases } from "./rank-releases.ts";
 import type { RegistryClient } from "./registry-client.ts";
@@ -78,7 +78,7 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
   if (resolution.kind === "impossible") {
     throw new ContentError(
       [...resolution.collisions].slice(0, MOST_COLLISIONS).flatMap(([id, demands]) => {
-        const fault = explainCollision(id, demands, mods.get(id), packuments.get(id), client.bundled.has(id));
+        const fault = explainCollision(id, demands, mods.get(id), packuments.get(id), client.bundled.has(id), adding);
         return fault.code === "no-version" ? contentError(root, fault).diagnostics : client.diagnose(id, fault);
       }),
     );
@@ -86,6 +86,12 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
   const chosen = new Map([...resolution.chosen].sort(([a], [b]) => compareText(a, b)));
   for (const [id, error] of denied) if ([...chosen.values()].some(({ needs }) => id in needs)) throw error;
   return { chosen, packuments, removed: [...lock.keys()].filter((id) => !chosen.has(id) && !fixed.has(id)) };
+}
+
+/** What the planned version of a mod asks for, and the installed one, or else the locked one, does not. */
+export function newAsksOf(id: string, { mods, lock }: WorkshopState, { chosen, packuments }: Plan): Asks {
+  const old = mods.get(id) ?? packuments.get(id)?.versions.find(({ version }) => version === lock.get(id)?.version);
+  return newAsks(old?.asks ?? [], chosen.get(id)?.asks ?? []);
 }
 
 /** The range itself, or the version that a dist-tag names. */

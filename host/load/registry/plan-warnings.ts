@@ -9,14 +9,14 @@ import { notReplaced, type WorkshopState } from "./workshop-state.ts";
 /** Warns of deprecated versions, and of the mods in a goal that cannot get a newer one. */
 export function warnOfPlan(
   client: RegistryClient,
-  { mods }: WorkshopState,
+  state: WorkshopState,
   { adding, updating }: Goal,
   { chosen, packuments }: Plan,
 ): Diagnostic[] {
   const named = new Set([...adding.keys(), ...updating]);
   const stuck = [...named].flatMap((id) => {
-    const [mod, packument] = [mods.get(id), packuments.get(id)];
-    if (mod && mod.origin !== "added") return warningsOf(mod.folder, notReplaced(id, mod.origin));
+    const [mod, packument] = [state.mods.get(id), packuments.get(id)];
+    if (mod && mod.origin !== "added") return warningsOf(mod.folder, notReplaced(id, state));
     return packument?.versions.length
       ? []
       : client.diagnose(id, { ...unknownPackage(id, packument), severity: "warning" });

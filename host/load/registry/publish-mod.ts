@@ -110,7 +110,10 @@ async function runNpmPublish(
       );
     });
     if (status === 0) return;
-    const hint = `log in with "npm login" as an owner of @${id.split(":")[0]}; give each release a new version, and one below the latest a --tag`;
+    const packument = await client.packument(id).catch(() => null);
+    const hint = packument?.versions.some((each) => each.version === version)
+      ? `raise the version in ${MANIFEST}: the registry has ${version} already`
+      : `log in with "npm login" as an owner of @${id.split(":")[0]}; give each release a new version, and one below the latest a --tag`;
     throw fail(`npm did not publish ${packageNameOf(id)}@${version}; its reason is above`, hint);
   } catch (error) {
     throw writeError(scratch, error);

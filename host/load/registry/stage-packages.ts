@@ -48,7 +48,7 @@ export async function stagePackages(
   // A folder that has lost its manifest is no mod, but is still the user's.
   const originOf = (id: string) => state.mods.get(id)?.origin ?? (change.has(id) ? "edited" : "added");
   const taken = wanted.filter(({ id }) => originOf(id) !== "added");
-  if (taken.length > 0) throw contentError(state.root, ...taken.map(({ id }) => notReplaced(id, originOf(id))));
+  if (taken.length > 0) throw contentError(state.root, ...taken.map(({ id }) => notReplaced(id, state)));
 
   const folder = join(change.folder, "packages");
   mkdirSync(folder);
@@ -74,7 +74,16 @@ export async function stagePackages(
 
   for (const left = [...packages]; left.length > 0; ) {
     const answer = await runLoader("openPackages", { folder, packages: left });
-    if (!("mods" in answer)) throw new ContentError(answer.diagnostics);
+    if (!("mods" in answer)) {
+      // The cache gives a package by its hash alone, so a lock file with a wrong version or hash can lead to another.
+      const locked = left.filter(({ claims, integrity }) => state.lock.get(claims.id)?.integrity === integrity);
+      throw new ContentError(
+        answer.diagnostics.map((each) => {
+          const id = locked.find(({ shownAs }) => each.file.startsWith(shownAs))?.claims.id;
+          return id && each.code === "false-metadata" ? { ...each, hint: mendLock(id) } : each;
+        }),
+      );
+    }
     for (const [index, { shownAs, claims, integrity }] of left.splice(0, answer.mods.length || 1).entries()) {
       const mod = checkOpened(shownAs, claims.id, answer.mods[index]);
       change.add(mod.id, await filesToInstall(shownAs, mod), integrity);
@@ -107,7 +116,7 @@ async function fetchPackage(
     const isLocked = lock.get(id)?.integrity === integrity;
     const message = `the package of ${id} ${version} does not have the hash that ${isLocked ? LOCK_FILE : "its metadata"} gives`;
     const hint = isLocked
-      ? `check that this is the registry that it was added from; if so, ${TELL_AUTHOR}`
+      ? `${mendLock(id)}. If the file is right, this is another registry or the package was replaced: do not add it`
       : TELL_AUTHOR;
     throw new ContentError([client.diagnose(id, { code: "wrong-integrity", message, hint })]);
   }
@@ -117,6 +126,10 @@ async function fetchPackage(
     .then(() => cacache.put(cache, `modyard:${integrity}`, bytes))
     .catch(() => {});
   return { bytes, source };
+}
+
+function mendLock(id: string): string {
+  return `${LOCK_FILE} may have been edited or badly merged: restore it, or delete its [mods."${id}"] table and run "modyard add ${id}"`;
 }
 
 async function findPublished(client: RegistryClient, id: string, version: string): Promise<Published> {

@@ -1,9 +1,12 @@
 import { lstatSync } from "node:fs";
 import { findMods } from "../../content/find-mods.ts";
+import { MANIFEST } from "../../content/names.ts";
+import { isInFolder } from "../../content/shown-path.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
+import { quote } from "../../formats/wording.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
-import { integrityOf, isAsInstalled } from "../sharing/receipt.ts";
+import { firstEdit, integrityOf } from "../sharing/receipt.ts";
 import type { DescribedMod } from "./describe-mods.ts";
 import { type Lock, readLock } from "./lock-file.ts";
 
@@ -11,6 +14,8 @@ export interface PresentMod extends DescribedMod {
   readonly folder: string;
   /** "added" came from a registry and is as it came, so it alone may be replaced. "own" did not come from one. */
   readonly origin: "added" | "edited" | "own";
+  /** The path of the first edited file. */
+  readonly edit: string | undefined;
   /** Of the package that it came in. */
   readonly integrity: string | undefined;
 }
@@ -30,9 +35,10 @@ export async function readWorkshopState(root: string): Promise<WorkshopState> {
   const mods = new Map<string, PresentMod>();
   for (const [id, folder] of findMods(root).folders) {
     const integrity = lstatSync(folder).isSymbolicLink() ? undefined : integrityOf(folder);
-    const origin = integrity === undefined ? "own" : isAsInstalled(folder) ? "added" : "edited";
+    const edit = integrity === undefined ? undefined : firstEdit(folder);
+    const origin = integrity === undefined ? "own" : edit === undefined ? "added" : "edited";
     const mod = described.get(id);
-    if (mod) mods.set(id, { ...mod, folder, origin, integrity });
+    if (mod) mods.set(id, { ...mod, folder, origin, edit, integrity });
   }
   return { root, lock, mods };
 }
@@ -44,14 +50,17 @@ export async function describeWorkshop(workshop: string): Promise<Map<string, De
   throw new ContentError(answer.diagnostics);
 }
 
-/** Says why a mod that is not simply "added" stays as it is. */
-export function notReplaced(id: string, origin: PresentMod["origin"]): Fault {
-  const hint = "to take the registry's, move its folder out of the workshop, and run this again";
-  return origin === "edited"
-    ? { code: "local-edits", message: `${id} has local edits, so it is not replaced`, hint }
-    : {
-        code: "not-from-registry",
-        message: `${id} is in the workshop and did not come from a registry, so it is not replaced`,
-        hint,
-      };
+export const MOVE_IT_OUT = "to take the registry's, move its folder out of the workshop, and run this again";
+
+/** Says why a mod that is not simply "added" stays as it is. A folder that is no mod has lost its manifest. */
+export function notReplaced(id: string, { root, mods }: WorkshopState): Fault {
+  const mod = mods.get(id);
+  if (mod?.origin !== "own") {
+    const message = `${id} has local edits, first in ${quote(mod?.edit ?? MANIFEST)}, so it is not replaced`;
+    return { code: "local-edits", message, hint: MOVE_IT_OUT };
+  }
+  const [message, hint] = isInFolder(root, mod.folder)
+    ? [`${id} is in the workshop and did not come from a registry, so it is not replaced`, MOVE_IT_OUT]
+    : [`${id} is built in`, "every workshop has it already, so leave it out"];
+  return { code: "not-from-registry", message, hint };
 }

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
-import { stepPath } from "../../content/pending-change.ts";
+import { dirname, resolve } from "node:path";
+import { findMods } from "../../content/find-mods.ts";
+import { LOCK_FILE, stepPath } from "../../content/pending-change.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { cleanUpAtSignal } from "../../runtime/clean-up-at-signal.ts";
@@ -41,6 +42,10 @@ export async function changeWorkshop(
     const message = "./workshop is the one that comes with Modyard, which is changed only when you name it";
     throw contentError(root, { code: "bundled-workshop", message, hint: "give --workshop a folder of your own" });
   }
+  if (given === undefined && !existsSync(root) && isInWorkshop()) {
+    const message = "this folder is a workshop itself, and ./workshop would be a second one inside it";
+    throw contentError(dirname(root), { code: "missing-workshop", message, hint: 'add "--workshop ." to the command' });
+  }
   const change = new WorkshopChange(root);
   const cleanUp = cleanUpAtSignal(() => change.close());
   try {
@@ -72,4 +77,10 @@ export async function changeWorkshop(
   } finally {
     cleanUp();
   }
+}
+
+function isInWorkshop(): boolean {
+  const here = process.cwd();
+  const hasMods = () => [...findMods(here).folders.values()].some((folder) => dirname(dirname(folder)) === here);
+  return existsSync(LOCK_FILE) || (existsSync("server.toml") && hasMods());
 }

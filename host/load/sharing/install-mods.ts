@@ -4,6 +4,7 @@ import { shownPath } from "../../content/shown-path.ts";
 import { diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { type Lock, readLock } from "../registry/lock-file.ts";
+import { readWorkshopState, type WorkshopState } from "../registry/workshop-state.ts";
 import { filesToInstall } from "./carry-packages.ts";
 import { type ChangeReport, changeWorkshop } from "./change-workshop.ts";
 import { contentError } from "./errors.ts";
@@ -41,16 +42,30 @@ export function installMods(archives: readonly string[], { workshop, as }: Optio
   });
 }
 
-/** Removes all of these mods, or rejects with a `ContentError` and changes nothing. */
+/** Removes all of these mods and those that came only for them, or rejects with a `ContentError` and changes nothing. */
 export function uninstallMods(ids: readonly string[], { workshop }: Options): Promise<ChangeReport> {
   return changeWorkshop(workshop, async (change, root) => {
     const lock = readLock(root);
     const absent = ids.filter((id) => !change.has(id) && !lock?.has(id));
     if (absent.length > 0)
       throw contentError(root, ...absent.map((id) => notInstalled(id, [...findMods(root).folders.keys()])));
-    for (const id of ids) change.remove(id);
-    return { added: new Map(), removed: ids, lock: without(lock, ids) };
+    const removed = lock ? withUnneeded(ids, await readWorkshopState(root)) : ids;
+    for (const id of removed) change.remove(id);
+    return { added: new Map(), removed, lock: without(lock, removed) };
   });
+}
+
+/** These mods, and the unedited ones that were added only as their needs, at any depth, and that no other mod needs. */
+function withUnneeded(ids: readonly string[], { lock, mods }: WorkshopState): readonly string[] {
+  const gone = new Set(ids);
+  // The needs of a locked mod that is not installed are unknown.
+  if ([...lock.keys()].some((id) => !mods.has(id) && !gone.has(id))) return ids;
+  const isNeeded = (need: string) => [...mods.values()].some(({ id, needs }) => !gone.has(id) && need in needs);
+  for (const id of gone)
+    for (const need of Object.keys(mods.get(id)?.needs ?? {}))
+      if (lock.has(need) && !lock.get(need)?.range && mods.get(need)?.origin === "added" && !isNeeded(need))
+        gone.add(need);
+  return [...gone];
 }
 
 export function notInstalled(id: string, installed: readonly string[]): Fault {

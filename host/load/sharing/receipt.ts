@@ -35,24 +35,37 @@ export function integrityOf(folder: string): string | undefined {
   return attempt(() => readReceipt(folder).integrity);
 }
 
-/** Whether a mod's folder holds just what an archive put there. Whatever cannot be read counts as the user's. */
+/** Whether a mod's folder holds just what an archive put there. */
 export function isAsInstalled(folder: string): boolean {
+  return firstEdit(folder) === undefined;
+}
+
+/** The path of the first file that was changed, added or deleted since the install. Whatever cannot be read counts. */
+export function firstEdit(folder: string): string | undefined {
+  let path = RECEIPT;
   try {
     const hashes = new Map(readReceipt(folder).files);
     const isUnchanged = (above: string): boolean =>
       readdirSync(join(folder, above), { withFileTypes: true }).every((entry) => {
-        const path = above + entry.name;
+        path = above + entry.name;
         if (path === GENERATED || path === TSCONFIG) return true;
         if (entry.isDirectory()) return isUnchanged(`${path}/`);
         const hash = hashes.get(path.normalize("NFC"));
         hashes.delete(path.normalize("NFC"));
         if (path === RECEIPT || isSystemFile(entry.name)) return true;
-        return entry.isFile() && hash !== undefined && hash === sha256(readFileSync(join(folder, path)));
+        return entry.isFile() && hash !== undefined && hasHash(readFileSync(join(folder, path)), hash);
       });
-    return isUnchanged("") && hashes.size === 0;
+    return isUnchanged("") ? [...hashes.keys()][0] : path;
   } catch {
-    return false;
+    return path;
   }
+}
+
+/** Git may change the line endings of a text file, which is one with no zero byte, in either direction. */
+function hasHash(bytes: Buffer, hash: string): boolean {
+  if (sha256(bytes) === hash) return true;
+  const withEnding = (ending: string) => Buffer.from(bytes.toString("latin1").replace(/\r?\n/g, ending), "latin1");
+  return !bytes.includes(0) && ["\n", "\r\n"].some((ending) => sha256(withEnding(ending)) === hash);
 }
 
 function readReceipt(folder: string): z.infer<typeof receipt> {

@@ -10,6 +10,7 @@ import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import type { ScriptCache } from "../../sandbox/bundle/script-cache.ts";
 import { STEPS, TABLES } from "../features.ts";
+import { warnOfMissingMods } from "../registry/lock-file.ts";
 import { assembleContent } from "./assemble-content.ts";
 import type { LoadMemo } from "./load-memo.ts";
 import { createReadContext, ModReader } from "./mod-reader.ts";
@@ -48,7 +49,8 @@ export async function loadWorkshop(request: DraftRequest, options: LoadOptions =
   const selected = workshop.getAll(selection.selected.keys());
   warnOfUnhandledPresses(selected, build, reader);
   warnOfUnknownMods(workshop, choices);
-  const diagnostics = listDiagnostics(build, selected, (await check?.(selected, reader)) ?? []);
+  const checked = (await check?.(selected, reader)) ?? [];
+  const diagnostics = listDiagnostics(build, selected, [...warnOfMissingMods(root, installed), ...checked]);
 
   const leftOut = [...loadable.leftOut.keys()].sort();
   const ids = [...build.content.mods.map(({ id }) => id), ...leftOut];

@@ -129,10 +129,10 @@ test("outdated and update keep within the ranges, point out a new ask, and remov
 
 test("an edited or deleted file is never overwritten by update, add or install", async () => {
   const versions = (version) =>
-    ["a", "b", "c"].map((name) => packageOf(`ada:${name}@${version}`, "", { "notes.txt": version }));
+    ["a", "b", "c"].map((name) => packageOf(`ada:${name}@${version}`, "", { "notes.txt": `${version}\n` }));
   const user = await userOf(...versions("1.0.0"));
   await user.json("add", "ada:a", "ada:b", "ada:c");
-  writeFiles(user.workshop, { "ada/a/notes.txt": "mine" });
+  writeFiles(user.workshop, { "ada/a/notes.txt": "mine", "ada/c/notes.txt": "1.0.0\r\n" });
   rmSync(join(user.workshop, "ada/b/notes.txt"));
   const edits = () => ["a", "b"].map((name) => treeOf(join(user.workshop, "ada", name)));
   const before = edits();
@@ -140,7 +140,10 @@ test("an edited or deleted file is never overwritten by update, add or install",
 
   expect(codes(await user.json("update"))).toEqual([0, "local-edits", "local-edits"]);
   expect(locked(user)).toEqual(["ada:a 1.0.0 ^1.0.0", "ada:b 1.0.0 ^1.0.0", "ada:c 1.1.0 ^1.0.0"]);
-  expect((await user.modyard("add", "ada:b@1.1.0")).stderr).toContain("is not replaced because it has local edits");
+  expect((await user.modyard("add", "ada:b@1.1.0")).stderr).toMatch(
+    /is not replaced because it has local edits, first in "notes.txt".*hint: to take the registry's/s,
+  );
+  expect((await user.modyard("update", "ada:a")).stderr).toContain('ada:a has local edits, first in "notes.txt"');
   expect(codes(await user.json("install"))).toEqual([0, "local-edits", "local-edits"]);
 
   const friend = npmUser(folderWith(), user.registry.url);
@@ -186,10 +189,76 @@ test("uninstall, and a zip over an added mod, keep the lock file true", async ()
     packageOf("bob:hats@1.0.0"),
   );
   await user.json("add", "ada:game", "bob:hats");
-  await user.json("uninstall", "ada:game");
+  expect((await user.modyard("uninstall", "ada:game")).stdout).toContain(
+    "Uninstalled ada:lib 1.0.0 from workshop, since no mod needs it now.",
+  );
   await user.json("install", zipOf({ "bob/hats/mod.toml": manifest("0.5.0") }));
-  expect(locked(user)).toEqual(["ada:lib 1.0.0"]);
+  expect(locked(user)).toEqual([]);
   expect(await user.json("update")).toMatchObject({ status: 0, mods: [], diagnostics: [] });
+});
+
+test("uninstall keeps a need that was asked for, is edited, or is needed by another mod", async () => {
+  const libraries = ["ada:asked", "ada:edited", "ada:shared"];
+  const user = await userOf(
+    ...libraries.map((id) => packageOf(`${id}@1.0.0`)),
+    packageOf("ada:game@1.0.0", needs(Object.fromEntries(libraries.map((id) => [id, "*"])))),
+  );
+  await user.json("add", "ada:game", "ada:asked");
+  writeFiles(user.workshop, { "ada/edited/notes.txt": "", ...mod("me:mine", needs({ "ada:shared": "*" })) });
+  await user.json("uninstall", "ada:game");
+  expect(locked(user)).toEqual(["ada:asked 1.0.0 ^1.0.0", "ada:edited 1.0.0", "ada:shared 1.0.0"]);
+  expect(await user.json("update")).toMatchObject({ status: 0, mods: [] });
+});
+
+test("a fresh clone is told to install, and no second workshop is made inside it", async () => {
+  const user = await userOf(packageOf("ada:game@1.0.0", '[asks]\nmoderate = "Chat"'));
+  await user.json("add", "ada:game");
+  rmSync(join(user.workshop, "ada"), { recursive: true });
+  for (const command of [["check"], ["list"], ["host", "--ticks", "1"]]) {
+    const { status, stdout, stderr } = await user.modyard(...command);
+    expect([status, stdout + stderr]).toEqual([0, expect.stringMatching(/"ada:game", which is not.*modyard install/s)]);
+  }
+  expect(await user.json("outdated")).toMatchObject({
+    mods: [{ current: null, wanted: "1.0.0", newAsks: [] }],
+    diagnostics: [{ code: "not-installed" }],
+  });
+  const inside = npmUser(user.workshop, user.registry.url);
+  expect((await inside.modyard("install")).stderr).toContain('"--workshop ."');
+  expect(existsSync(inside.workshop)).toBe(false);
+});
+
+test("a wrong version or hash in the lock file is blamed on that file, with a remedy that works", async () => {
+  const user = await userOf(packageOf("ada:game@1.0.0"), packageOf("ada:game@1.1.0"), packageOf("ada:lib@1.0.0"));
+  await user.json("add", "ada:game@1.0.0", "ada:lib");
+  const text = readFileSync(join(user.workshop, "modyard.lock"), "utf8");
+  const [game, lib] = [...readLock(user.workshop).values()].map(({ integrity }) => integrity);
+  for (const [from, to] of [
+    ['version = "1.0.0"', 'version = "1.1.0"'],
+    [game, integrityOf("other")],
+    [game, lib],
+  ]) {
+    writeFiles(user.workshop, { "modyard.lock": text.replace(from, to) });
+    expect((await user.modyard("install")).stderr).toMatch(/modyard.lock may have been edited.*"modyard add ada:game"/);
+  }
+  writeFiles(user.workshop, { "modyard.lock": text.replace(/\[mods."ada:game"\][^[]*/, "") });
+  expect(codes(await user.json("add", "ada:game"))).toEqual([0]);
+});
+
+test("a command that cannot work names the one that does", async () => {
+  const user = await userOf(
+    ...["ada:gems@0.1.0", "ada:gems@0.2.0"].map((spec) => packageOf(spec)),
+    packageOf("ada:rubies@1.0.0", needs({ "ada:gems": "^0.1" })),
+  );
+  await user.json("add", "ada:gems");
+  for (const [command, hint] of Object.entries({
+    "install ada:gems": "modyard add ada:gems",
+    "add ./x.zip": "modyard install ./x.zip",
+    "add gems": "modyard search gems",
+    "add modyard:greybox": "modyard:greybox is built in\n  workshop\n",
+    "add ada:rubies": "run: modyard add ada:gems@0.1 ada:rubies\n",
+  }))
+    expect((await user.modyard(...command.split(" "))).stderr).toContain(hint);
+  expect(codes(await user.json("add", "ada:gems@0.1", "ada:rubies"))).toEqual([0]);
 });
 
 test("a mod that fails its checks, or that the registry describes falsely, stops the whole change", async () => {
