@@ -273,7 +273,7 @@ export const ROWS = {
     ours: ({ ticks }) => ["trials/zod", { mods: 1, runs: Math.ceil(ticks / 120) }],
     async lines(ours, { n, ticks, trial }) {
       const many = await trial("trials/zod", { mods: n(100), runs: Math.ceil(ticks / 200) });
-      return [under(1000, figure("One mod", ours, "ms", "ms")), figure(`${n(100)} mods`, many, "ms", "ms")];
+      return [figure("One mod", ours, "ms", "ms"), under(1000, figure(`${n(100)} mods`, many, "ms", "ms"))];
     },
   },
 };
