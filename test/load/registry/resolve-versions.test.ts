@@ -78,7 +78,14 @@ test("a failure names the ranges that collide, and who asked for each", () => {
   ];
   const { collisions } = resolveVersions(problemOf(all, [wish("ada:game"), wish("bob:hats")]));
   expect([...collisions.keys()]).toEqual(["ada:lib"]);
-  const { message } = explainCollision("ada:lib", collisions.get("ada:lib"), undefined, { versions: all.slice(-2) });
+  const { message } = explainCollision(
+    "ada:lib",
+    collisions.get("ada:lib"),
+    undefined,
+    { versions: all.slice(-2) },
+    false,
+    new Map(),
+  );
   expect(message).toBe("no version of ada:lib fits: ada:game 2.0.0, 1.0.0 needs ^1; bob:hats 1.0.0 needs >=2");
 });
 
