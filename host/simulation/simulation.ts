@@ -314,8 +314,7 @@ export class Simulation {
   }
 
   #apply(input: Input): void {
-    const { host, replicator } = this;
-    const { players } = host.world;
+    const { host } = this;
     if (input.kind === "join") {
       const { denial } = this.#review({ name: "join", data: { player: input.id, name: input.name } });
       if (!denial) this.#join(input);
@@ -326,12 +325,17 @@ export class Simulation {
       return;
     }
     if (input.kind === "finish-loads") this.#mustFinishLoads = true;
-    if (input.kind === "file") for (const system of this.#systems) system.fileArrived?.(input.id, input.bytes);
-    if (input.kind === "host") for (const system of this.#systems) system.hostMessage?.(input.message);
-    const target = input.kind === "disable" ? host.named(input.mod) : undefined;
-    if (target?.running) host.switchOff(target, "the host disabled it");
-    if (input.kind === "finish-loads" || input.kind === "file" || input.kind === "host" || input.kind === "disable")
-      return;
+    else if (input.kind === "file") for (const system of this.#systems) system.fileArrived?.(input.id, input.bytes);
+    else if (input.kind === "host") for (const system of this.#systems) system.hostMessage?.(input.message);
+    else if (input.kind === "disable") {
+      const mod = host.named(input.mod);
+      if (mod?.running) host.switchOff(mod, "the host disabled it");
+    } else this.#applyForPeer(input);
+  }
+
+  #applyForPeer(input: Input): void {
+    const { replicator } = this;
+    const { players } = this.host.world;
     const player = this.#players.get(input.peer);
     if (!player) return;
     if (input.kind === "messages") {
