@@ -6,13 +6,16 @@ import { addChanges, type ChangeSet, type RecordChange, recordsIn, type SaveReco
 import { SaveError } from "./save-error.ts";
 import { backupName, checkBackupPath, makeTemporaryFolder } from "./save-paths.ts";
 import { SaveProcess } from "./save-process.ts";
-import type { Snapshot } from "./thinning.ts";
+import { type Snapshot, TICKS_PER_MINUTE } from "./thinning.ts";
 
 type StoreLog = (level: "info" | "error", message: string) => void;
 
+/** Past this, a disk that has fallen behind costs snapshots, and no more memory. */
+const MOST_WAITING_MINUTES = 10;
+
 /**
- * A world's records: those in its file, and those still to be written. Checkpoints that wait for the disk are merged
- * into one, so they never take more memory than the world, and the file always holds a whole checkpoint.
+ * A world's records: those in its file, and those still to be written. Checkpoints that wait for the disk are merged,
+ * so that their memory is bounded, and the file always holds a whole checkpoint.
  */
 export class Store {
   /** A temporary store has no file until it starts its save process. */
@@ -25,6 +28,9 @@ export class Store {
   readonly #writer = randomUUID();
   #firstWriter: string | undefined;
   #child: SaveProcess | undefined;
+  /** The changes up to each full minute that waits for the disk. Each is written alone, so that its snapshot is of that tick. */
+  readonly #minutes: ChangeSet[] = [];
+  /** The changes after those. */
   #unwritten: ChangeSet = new Map();
   #begun = false;
   #closed = false;
@@ -49,17 +55,23 @@ export class Store {
   read(): Promise<SaveRecord[]> {
     return this.#turns.run(async () => {
       const written = this.#file ? await this.#ask((child) => child.request("read")) : [];
-      return recordsIn(addChanges(addChanges(new Map(), written), this.#unwritten.values()));
+      const all = addChanges(new Map(), written);
+      for (const changes of [...this.#minutes, this.#unwritten]) addChanges(all, changes.values());
+      return recordsIn(all);
     });
   }
 
   /** Queues one checkpoint, and returns at once. */
-  write(changes: readonly RecordChange[]): void {
+  write(changes: readonly RecordChange[], tick?: number): void {
     if (this.#held) {
       this.#held.push(changes);
       return;
     }
     addChanges(this.#unwritten, changes);
+    if (tick && tick % TICKS_PER_MINUTE === 0 && this.#minutes.length < MOST_WAITING_MINUTES) {
+      this.#minutes.push(this.#unwritten);
+      this.#unwritten = new Map();
+    }
     if (!this.#begun || this.#writeQueued) return;
     this.#writeQueued = true;
     void this.#turns.run(async () => {
@@ -184,16 +196,26 @@ export class Store {
   async #flush(): Promise<void> {
     await this.#beforeWrite?.();
     this.#beforeWrite = undefined;
+    for (let minute = this.#minutes[0]; minute; minute = this.#minutes[0]) {
+      await this.#commit(minute);
+      this.#minutes.shift();
+    }
     const changes = this.#unwritten;
     if (changes.size === 0) return;
     this.#unwritten = new Map();
     try {
-      await this.#ask((child) => child.request("write", [...changes.values()], this.#writer));
-      this.#hasWritten = true;
+      await this.#commit(changes);
     } catch (error) {
-      this.#unwritten = addChanges(changes, this.#unwritten.values());
+      const next = this.#minutes[0];
+      if (next) this.#minutes[0] = addChanges(changes, next.values());
+      else this.#unwritten = addChanges(changes, this.#unwritten.values());
       throw error;
     }
+  }
+
+  async #commit(changes: ChangeSet): Promise<void> {
+    await this.#ask((child) => child.request("write", [...changes.values()], this.#writer));
+    this.#hasWritten = true;
   }
 
   /** If the save process has died, restarts it and asks again. Every request is safe to repeat. */

@@ -267,6 +267,18 @@ onLinux(
   },
 );
 
+test("each minute's snapshot is of its own tick, however far the disk is behind", async () => {
+  const { store } = storeOn(newPath());
+  const checkpoint = (tick) =>
+    store.write([["world", "", Buffer.from(JSON.stringify({ tick }))], record("a", `at ${tick}`)], tick);
+  checkpoint(0);
+  await store.begin();
+  for (let tick = 60; tick <= 3 * 3600 + 600; tick += 60) checkpoint(tick);
+  expect(texts(await store.read()).a).toBe("at 11400");
+  expect((await store.snapshots()).map(({ tick }) => tick)).toEqual([0, 3600, 7200, 10800]);
+  expect(texts(await store.readSnapshot(7200)).a).toBe("at 7200");
+});
+
 test("a temporary store leaves nothing behind, and clears away what a killed host left long ago", async () => {
   const folder = folderWith();
   vi.stubEnv("TMPDIR", folder);

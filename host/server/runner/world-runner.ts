@@ -333,7 +333,7 @@ export class WorldRunner {
       this.#owner.disconnect(event.peer, event.message);
     } else if (event.type === "files") for (const id of event.ids) this.#wanted.add(id);
     else if (event.type === "checkpoint") {
-      this.#store.write(event.changes);
+      this.#store.write(event.changes, event.tick);
       this.#journal.checkpoint(event.tick);
       this.#owner.hostMessage({ kind: "checkpoint", tick: event.tick });
     }
