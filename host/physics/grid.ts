@@ -13,7 +13,7 @@ export function squareKey(column: number, row: number): number {
   return (column + SQUARE_SPAN / 2) * SQUARE_SPAN + row + SQUARE_SPAN / 2;
 }
 
-function cubeIndex(metres: number, size: number): number {
+export function cubeIndex(metres: number, size: number): number {
   return Math.max(0, Math.min(SPAN - 1, Math.floor(metres / size) + SPAN / 2));
 }
 
@@ -26,7 +26,7 @@ export function cubeKeyAt(point: ArrayLike<number>, at: number, size: number): n
   return cubeKey(x, cubeIndex(point[at + 1] as number, size), cubeIndex(point[at + 2] as number, size));
 }
 
-export function cubeOfKey(key: number): [x: number, y: number, z: number] {
+function cubeOfKey(key: number): [x: number, y: number, z: number] {
   return [Math.floor(key / SPAN ** 2), Math.floor(key / SPAN) % SPAN, key % SPAN];
 }
 

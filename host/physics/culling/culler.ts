@@ -5,8 +5,9 @@ import type { PhysicsInstance } from "../collider-world.ts";
 import { cubeKeyAt } from "../grid.ts";
 import { grown } from "../grown.ts";
 import { MAX_SUDDEN_STEP } from "../sweep.ts";
+import { type Cubes, NONE } from "./cubes.ts";
 import { BOX_SIZE, CULLED_CUBE_SIZE, Poses, WATCHER } from "./poses.ts";
-import { type Cube, type CullEntry, Tier } from "./tier.ts";
+import { Tier } from "./tier.ts";
 
 /** This many passive instances are never culled, because in a small world culling costs more than it saves. */
 export const ALWAYS_IN_RAPIER = 256;
@@ -17,12 +18,19 @@ const TIER_RADII = [1, 4, 16];
 const LINGER_STEPS = 10;
 /** In colliders. It bounds the work that one activator's teleport can cause in a step. */
 const MAX_CULLED_PER_STEP = 128;
-/** In a watched cube with more of either, everything is active. That bounds the tests, and puts a pile under its limit. */
-const CROWDED = { watchers: 8, instances: 32 } as const;
 const CUBES_PER_REGION = 4;
 /** In place of the number of a cube's only watcher. */
 const UNWATCHED = -1;
 const MANY = -2;
+
+/** What the culler keeps for one instance. */
+export interface CullEntry {
+  readonly instance: PhysicsInstance;
+  /** Null when the instance is too large for any tier, and so is never culled. */
+  tier: Tier | null;
+  /** The step at which it is culled if no activator is near, or -1. */
+  reviewAt: number;
+}
 
 /** Something that passive instances need colliders for: a character, a dynamic body, or one that reports touches. */
 export interface Activator {
@@ -96,7 +104,7 @@ export class Culler {
     const { key } = instance;
     this.poses.makeRoomFor(key);
     if (key >= this.#regions.length) this.#regions = grown(this.#regions, key + 1);
-    const entry = { instance, tier: null, cube: null, place: 0, reviewAt: -1 };
+    const entry = { instance, tier: null, reviewAt: -1 };
     while (this.entries.length < key) this.entries.push(null);
     this.entries[key] = entry;
     return entry;
@@ -108,7 +116,7 @@ export class Culler {
       this.#exemptLeft++;
       return;
     }
-    this.#leaveCube(entry);
+    entry.tier?.cubes.remove(entry.instance.key);
     this.entries[entry.instance.key] = null;
     this.#noteCulled(entry, false);
   }
@@ -121,7 +129,7 @@ export class Culler {
     const extent = (axis: 0 | 1 | 2): number => Math.max(bounds.max[axis], -bounds.min[axis]) + margin;
     const half: Vec3 = [extent(0), extent(1), extent(2)];
     const tier = this.tiers.find(({ radius }) => vec.length(half) <= radius) ?? null;
-    if (tier !== entry.tier) this.#leaveCube(entry);
+    if (tier !== entry.tier) entry.tier?.cubes.remove(key);
     entry.tier = tier;
     this.poses.setHalf(key, half);
     this.poses.boxes[key * BOX_SIZE] = Number.NaN;
@@ -176,22 +184,29 @@ export class Culler {
       const up = y - (boxes[box + 1] as number);
       const ahead = z - (boxes[box + 2] as number);
       const isInCube = across >= 0 && across < size && up >= 0 && up < size && ahead >= 0 && ahead < size;
-      if (!isInCube && !this.#changeCube(key, transforms, size)) return place;
+      if (!isInCube && cubeKeyAt(transforms, at, size * CUBES_PER_REGION) !== this.#regions[key]) return place;
       positions[key * 3] = x;
       positions[key * 3 + 1] = y;
       positions[key * 3 + 2] = z;
       if (isTurned) poses.turn(key, transforms, at);
-      if (!isInCube || (boxes[box + WATCHER] !== UNWATCHED && this.#isReached(key)))
+      if (isInCube ? boxes[box + WATCHER] !== UNWATCHED && this.#isReached(key, size) : this.#changeCube(key, size))
         this.#toPlace.push(this.entries[key] as CullEntry);
     }
     return keys.length;
   }
 
-  /** Does nothing and returns false if the new cube is in another region. */
-  #changeCube(key: number, transforms: Float64Array, size: number): boolean {
-    if (cubeKeyAt(transforms, key * TRANSFORM_SIZE, size * CUBES_PER_REGION) !== this.#regions[key]) return false;
-    this.poses.shift(key, transforms, key * TRANSFORM_SIZE, size);
-    return true;
+  /** Returns whether the instance is active in its new cube. */
+  #changeCube(key: number, size: number): boolean {
+    const tier = this.#tierOf(size);
+    this.poses.shift(key, this.poses.positions, key * 3, size);
+    this.#enterCube(key, tier);
+    return this.#isActive(key, tier);
+  }
+
+  #tierOf(cubeSize: number): Tier {
+    let index = 0;
+    while ((this.tiers[index] as Tier).cubeSize !== cubeSize) index++;
+    return this.tiers[index] as Tier;
   }
 
   /** Gives a culled instance its colliders for a while, though no activator reaches it. Call after `settle`. */
@@ -234,7 +249,7 @@ export class Culler {
     // Moved instances change cubes first, so that an activator does not restore one at its old place.
     const toPlace = this.#toPlace;
     if (toPlace.length > 0) this.#toPlace = [];
-    for (const entry of toPlace) if (!entry.instance.removed) this.#enterCube(entry);
+    for (const { instance, tier } of toPlace) if (tier && !instance.removed) this.#enterCube(instance.key, tier);
     if (this.#dirty.size > 0) {
       for (const activator of this.#dirty) this.#follow(activator, listener);
       this.#dirty.clear();
@@ -242,25 +257,15 @@ export class Culler {
     for (const entry of toPlace) {
       if (entry.instance.removed) continue;
       if (entry.tier && !entry.instance.isCulled) this.#reviewLater(entry);
-      else if (this.#isActive(entry)) this.#restore(entry);
+      else if (this.#isActive(entry.instance.key, entry.tier)) this.#restore(entry);
       else this.#noteCulled(entry, true);
     }
     this.#review();
     if (this.#restored.length > 0) for (const instance of this.#restored.splice(0)) listener.restored(instance);
   }
 
-  #enterCube(entry: CullEntry): void {
-    if (!entry.tier) return;
-    const { key } = entry.instance;
-    const wanted = cubeKeyAt(this.poses.positions, key * 3, entry.tier.cubeSize);
-    if (entry.cube?.key === wanted) return;
-    this.#leaveCube(entry);
-    this.poses.boxes[key * BOX_SIZE + WATCHER] = watcherOf(entry.tier.insert(entry, wanted));
-  }
-
-  #leaveCube(entry: CullEntry): void {
-    const moved = entry.tier?.remove(entry);
-    if (moved !== undefined) (this.entries[moved] as CullEntry).place = entry.place;
+  #enterCube(key: number, tier: Tier): void {
+    this.poses.boxes[key * BOX_SIZE + WATCHER] = watcherOf(tier.cubes, tier.place(key, this.poses.positions));
   }
 
   #follow(activator: Activator, listener: CullerListener): void {
@@ -273,40 +278,50 @@ export class Culler {
     for (const tier of this.tiers) {
       if (!tier.isInUse) continue;
       read += tier.track(number, reach, this.#cubeChanged);
-      for (const cube of tier.watches[number]?.watched ?? []) {
-        const isWhole = isCrowded(cube);
-        read += cube.instances.length;
-        for (const key of cube.instances) {
-          const isCulled = poses.boxes[key * BOX_SIZE + CULLED_CUBE_SIZE] !== 0;
-          if (isWhole || poses.isReachedBy(key, number)) this.#restore(this.entries[key] as CullEntry);
-          else if (!isCulled) this.#reviewLater(this.entries[key] as CullEntry);
-        }
-      }
+      const { cubes } = tier;
+      const watched = tier.watchedBy(number);
+      if (!watched) continue;
+      cubes.visit(watched, null, (cube) => {
+        const isWhole = tier.isCrowded(cube);
+        read += cubes.instancesIn(cube);
+        for (let key = cubes.first(cube); key !== NONE; key = cubes.next(key))
+          this.#consider(key, isWhole || poses.isReachedBy(key, number));
+      });
     }
     if (read > 0) listener.tracked(activator, read, this.#newColliders);
   }
 
-  readonly #cubeChanged = (cube: Cube, isEnteredWhole: boolean): void => {
-    for (const key of cube.instances) {
-      this.poses.boxes[key * BOX_SIZE + WATCHER] = watcherOf(cube);
-      if (isEnteredWhole) this.#restore(this.entries[key] as CullEntry);
-      else if (this.poses.boxes[key * BOX_SIZE + CULLED_CUBE_SIZE] === 0)
-        this.#reviewLater(this.entries[key] as CullEntry);
+  readonly #cubeChanged = ({ cubes }: Tier, cube: number, isEnteredWhole: boolean): void => {
+    for (let key = cubes.first(cube); key !== NONE; key = cubes.next(key)) {
+      this.poses.boxes[key * BOX_SIZE + WATCHER] = watcherOf(cubes, cube);
+      this.#consider(key, isEnteredWhole);
     }
   };
 
+  /** Call for an instance when an activator near it has moved. */
+  #consider(key: number, isReached: boolean): void {
+    if (isReached) this.#restore(this.entries[key] as CullEntry);
+    else if (this.poses.boxes[key * BOX_SIZE + CULLED_CUBE_SIZE] === 0)
+      this.#reviewLater(this.entries[key] as CullEntry);
+  }
+
   /** Whether a watcher of the instance's cube reaches it. */
-  #isReached(key: number): boolean {
+  #isReached(key: number, cubeSize: number): boolean {
     const watcher = this.poses.boxes[key * BOX_SIZE + WATCHER] as number;
     if (watcher !== MANY) return watcher !== UNWATCHED && this.poses.isReachedBy(key, watcher);
-    const cube = (this.entries[key] as CullEntry).cube as Cube;
-    if (isCrowded(cube)) return true;
-    for (const each of cube.watchers) if (this.poses.isReachedBy(key, each)) return true;
+    const tier = this.#tierOf(cubeSize);
+    const { cubes } = tier;
+    const cube = cubes.cubeOf(key);
+    if (tier.isCrowded(cube)) return true;
+    for (let index = cubes.watchersOf(cube) - 1; index >= 0; index--)
+      if (this.poses.isReachedBy(key, cubes.watcher(cube, index))) return true;
     return false;
   }
 
-  #isActive({ instance, tier, cube }: CullEntry): boolean {
-    return !tier || !cube || isCrowded(cube) || this.#isReached(instance.key) || tier.isInLargeReach(cube);
+  #isActive(key: number, tier: Tier | null): boolean {
+    const cube = tier ? tier.cubes.cubeOf(key) : NONE;
+    if (!tier || cube === NONE) return true;
+    return tier.isCrowded(cube) || this.#isReached(key, tier.cubeSize) || tier.isInLargeReach(cube);
   }
 
   #restore(entry: CullEntry): void {
@@ -333,7 +348,7 @@ export class Culler {
       if (!entry || entry.reviewAt > this.#step) break;
       entry.reviewAt = -1;
       const { instance } = entry;
-      if (instance.removed || instance.isCulled || this.#isActive(entry)) continue;
+      if (instance.removed || instance.isCulled || this.#isActive(instance.key, entry.tier)) continue;
       culled += instance.cull();
       this.#noteCulled(entry, true);
     }
@@ -343,10 +358,7 @@ export class Culler {
   }
 }
 
-function watcherOf({ watchers }: Cube): number {
-  return watchers.length > 1 ? MANY : (watchers[0] ?? UNWATCHED);
-}
-
-function isCrowded({ watchers, instances }: Cube): boolean {
-  return watchers.length > CROWDED.watchers || (instances.length > CROWDED.instances && watchers.length > 0);
+function watcherOf(cubes: Cubes, cube: number): number {
+  const watchers = cubes.watchersOf(cube);
+  return watchers > 1 ? MANY : watchers === 1 ? cubes.watcher(cube, 0) : UNWATCHED;
 }

@@ -6,8 +6,7 @@ import type { ColliderHit, Owner, PhysicsInstance, PlacedPiece, Ray } from "../c
 import { fromVector, toRotation, toVector } from "../convert.ts";
 import { unite } from "../extent.ts";
 import type { CubeRange } from "../grid.ts";
-import type { Culler } from "./culler.ts";
-import type { CullEntry } from "./tier.ts";
+import type { CullEntry, Culler } from "./culler.ts";
 
 /** A ray is searched in stretches of this many cubes, so that a near hit ends the search early. */
 const CUBES_PER_STRETCH = 2;
@@ -22,11 +21,9 @@ export function culledIn(
   const found: PlacedPiece[] = [];
   for (const tier of culler.tiers) {
     if (tier.isEmpty) continue;
-    tier.visit(bounds, null, ({ instances }) => {
-      for (const key of instances) {
-        const instance = culledAt(culler, key, bounds, layers);
-        if (instance) for (const piece of piecesOf(instance)) found.push(piece);
-      }
+    tier.visit(bounds, null, (key) => {
+      const instance = culledAt(culler, key, bounds, layers);
+      if (instance) for (const piece of piecesOf(instance)) found.push(piece);
     });
   }
   return found;
@@ -44,21 +41,19 @@ export function castAtCulled(
   const pointAt = (distance: number): Vec3 => vec.add(origin, vec.scale(direction, distance));
   const last = pointAt(length);
   const whole = unite({ min: origin, max: origin }, { min: last, max: last });
-  const tryAll = (keys: readonly number[], radius: number): void => {
-    for (const key of keys) {
-      const instance = culledAt(culler, key, whole, layers);
-      if (!instance) continue;
-      const center = culler.positionOf(instance);
-      const closest = pointAt(Math.max(0, Math.min(reach, vec.dot(vec.sub(center, origin), direction))));
-      if (vec.distance(closest, center) > radius * 1.01 || filter?.mayReturn(instance.key) === false) continue;
-      for (const { owner, shape, position, rotation } of instance.placedPieces()) {
-        if (accept?.(owner) === false) continue;
-        const ray = new RAPIER.Ray(toVector(origin), toVector(direction));
-        const hit = shape.castRayAndGetNormal(ray, toVector(position), toRotation(rotation), reach, true);
-        if (!hit || (nearest && hit.timeOfImpact >= reach)) continue;
-        reach = hit.timeOfImpact;
-        nearest = { owner, distance: reach, point: pointAt(reach), normal: fromVector(hit.normal) };
-      }
+  const test = (key: number, radius: number): void => {
+    const instance = culledAt(culler, key, whole, layers);
+    if (!instance) return;
+    const center = culler.positionOf(instance);
+    const closest = pointAt(Math.max(0, Math.min(reach, vec.dot(vec.sub(center, origin), direction))));
+    if (vec.distance(closest, center) > radius * 1.01 || filter?.mayReturn(instance.key) === false) return;
+    for (const { owner, shape, position, rotation } of instance.placedPieces()) {
+      if (accept?.(owner) === false) continue;
+      const ray = new RAPIER.Ray(toVector(origin), toVector(direction));
+      const hit = shape.castRayAndGetNormal(ray, toVector(position), toRotation(rotation), reach, true);
+      if (!hit || (nearest && hit.timeOfImpact >= reach)) continue;
+      reach = hit.timeOfImpact;
+      nearest = { owner, distance: reach, point: pointAt(reach), normal: fromVector(hit.normal) };
     }
   };
   for (const tier of culler.tiers) {
@@ -67,7 +62,7 @@ export function castAtCulled(
     for (let from = 0; from <= reach && !tier.isEmpty; from += stretch) {
       const [start, end] = [pointAt(from), pointAt(Math.min(reach, from + stretch))];
       const bounds = unite({ min: start, max: start }, { min: end, max: end });
-      searched = tier.visit(bounds, searched, ({ instances }) => tryAll(instances, tier.radius));
+      searched = tier.visit(bounds, searched, (key) => test(key, tier.radius));
     }
   }
   return nearest;

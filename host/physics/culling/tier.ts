@@ -1,46 +1,24 @@
 import type { Bounds } from "../../formats/vectors.ts";
-import type { PhysicsInstance } from "../collider-world.ts";
-import { type CubeRange, countCubes, cubeKey, cubeOfKey, cubesOf, isSameRange, visitCubes } from "../grid.ts";
+import { type CubeRange, countCubes, cubeIndex, cubesOf, isSameRange, rangeHas } from "../grid.ts";
 import { ActiveSpace } from "./active-space.ts";
+import { Cubes, LISTED_WATCHERS } from "./cubes.ts";
 
 /** An activator that reaches more cubes than this watches none, and activates all that is in them. */
 const MOST_WATCHED_CUBES = 64;
+/** In a watched cube with more of either, everything is active. That bounds the tests, and puts a pile under its limit. */
+const CROWDED = { watchers: LISTED_WATCHERS, instances: 32 } as const;
 
-/** What the culler keeps for one instance. */
-export interface CullEntry {
-  readonly instance: PhysicsInstance;
-  /** Null when the instance is too large for any tier, and so is never culled. */
-  tier: Tier | null;
-  /** Null until it is inserted; and its index in that cube's list. */
-  cube: Cube | null;
-  place: number;
-  /** The step at which it is culled if no activator is near, or -1. */
-  reviewAt: number;
-}
-
-export interface Cube {
-  readonly key: number;
-  /** The keys of the instances whose origin is in it. */
-  readonly instances: number[];
-  /** The numbers of the small activators that may reach those. */
-  readonly watchers: number[];
-}
-
-/** The cubes that one activator may reach. `watched` is empty for a large one. */
-export interface Watch {
-  readonly range: CubeRange;
-  readonly watched: readonly Cube[];
-}
+type CubeListener = (tier: Tier, cube: number, isEnteredWhole: boolean) => void;
 
 /** A grid of the instances up to one radius, by the cube of their origin, and the cubes that activators can reach. */
 export class Tier {
   readonly radius: number;
   readonly cubeSize: number;
+  readonly cubes = new Cubes();
   /** False until its first instance. Activators are not tracked before then. */
   isInUse = false;
-  /** By the activator's number. */
-  readonly watches: (Watch | undefined)[] = [];
-  readonly #cubes = new Map<number, Cube>();
+  /** By the activator's number: the cubes that it may reach. */
+  readonly #ranges: (CubeRange | null)[] = [];
   readonly #active = new ActiveSpace();
 
   constructor(radius: number) {
@@ -49,83 +27,83 @@ export class Tier {
   }
 
   get isEmpty(): boolean {
-    return this.#cubes.size === 0;
+    return this.cubes.size === 0;
   }
 
-  insert(entry: CullEntry, key: number): Cube {
-    entry.cube = this.#cubeAt(key);
-    entry.place = entry.cube.instances.push(entry.instance.key) - 1;
-    return entry.cube;
+  /** Puts the instance in the cube of its position, and returns that cube. `positions` is by key. */
+  place(key: number, positions: Float64Array): number {
+    const { cubes, cubeSize } = this;
+    const x = cubeIndex(positions[key * 3] as number, cubeSize);
+    const y = cubeIndex(positions[key * 3 + 1] as number, cubeSize);
+    const cube = cubes.at(x, y, cubeIndex(positions[key * 3 + 2] as number, cubeSize));
+    cubes.insert(key, cube);
+    return cube;
   }
 
-  /** Returns the key of the instance that has taken the entry's place, if any has. */
-  remove(entry: CullEntry): number | undefined {
-    const { cube, place } = entry;
-    if (!cube) return undefined;
-    entry.cube = null;
-    const last = cube.instances.pop() as number;
-    if (place < cube.instances.length) cube.instances[place] = last;
-    else this.#dropIfUnused(cube);
-    return cube.instances[place];
+  isCrowded(cube: number): boolean {
+    const watchers = this.cubes.watchersOf(cube);
+    return watchers > CROWDED.watchers || (watchers > 0 && this.cubes.instancesIn(cube) > CROWDED.instances);
   }
 
-  isInLargeReach({ key }: Cube): boolean {
-    return !this.#active.isEmpty && this.#active.holds(...cubeOfKey(key));
+  isInLargeReach(cube: number): boolean {
+    return !this.#active.isEmpty && this.#active.holds(...this.cubes.placeOf(cube));
+  }
+
+  /** The cubes that the activator watches: none if it is large. */
+  watchedBy(activator: number): CubeRange | null {
+    const range = this.#ranges[activator];
+    return range && countCubes(range) <= MOST_WATCHED_CUBES ? range : null;
   }
 
   /**
    * Sets an activator's reach to `bounds`, or removes it with null. If that changes its cubes, `changed` hears of each that it
-   * has left or entered, and whether as a large activator. Returns how many cubes and watchers it read.
+   * has left or entered, and whether as a large activator. Returns how many cubes it read.
    */
-  track(activator: number, bounds: Bounds | null, changed: (cube: Cube, isEnteredWhole: boolean) => void): number {
-    const before = this.watches[activator];
+  track(activator: number, bounds: Bounds | null, changed: CubeListener): number {
+    const { cubes } = this;
+    const before = this.#ranges[activator] ?? null;
     const range = bounds && cubesOf(bounds, this.radius, this.cubeSize);
-    if (before && range ? isSameRange(before.range, range) : !before && !range) return 0;
-    const isLarge = range !== null && countCubes(range) > MOST_WATCHED_CUBES;
-    const [oldLarge, newLarge] = [before?.watched.length === 0 ? before.range : null, isLarge ? range : null];
-    const watched = range && !isLarge ? this.#cubesIn(range) : [];
-    this.watches[activator] = range ? { range, watched } : undefined;
-    for (const cube of watched)
-      if (!cube.watchers.includes(activator) && cube.watchers.push(activator)) changed(cube, false);
-    for (const cube of before?.watched ?? []) {
-      if (watched.includes(cube)) continue;
-      cube.watchers.splice(cube.watchers.indexOf(activator), 1);
-      changed(cube, false);
-      this.#dropIfUnused(cube);
+    if (before && range ? isSameRange(before, range) : !before && !range) return 0;
+    const oldWatched = this.watchedBy(activator);
+    this.#ranges[activator] = range;
+    const watched = this.watchedBy(activator);
+    let read = watched ? this.#watch(activator, watched, oldWatched, changed) : 0;
+    if (oldWatched) {
+      read += cubes.visit(oldWatched, watched, (cube) => {
+        cubes.unwatch(cube, activator);
+        changed(this, cube, false);
+      });
     }
-    let read = watched.reduce((sum, { watchers }) => sum + watchers.length, 0);
+    const oldLarge = oldWatched ? null : before;
+    const newLarge = watched ? null : range;
     if (oldLarge) this.#active.delete(oldLarge);
     if (newLarge) this.#active.add(newLarge);
-    if (oldLarge) read += visitCubes(this.#cubes, oldLarge, newLarge, (cube) => changed(cube, false));
-    if (newLarge) read += visitCubes(this.#cubes, newLarge, oldLarge, (cube) => changed(cube, true));
+    if (oldLarge) read += cubes.visit(oldLarge, newLarge, (cube) => changed(this, cube, false));
+    if (newLarge) read += cubes.visit(newLarge, oldLarge, (cube) => changed(this, cube, true));
     return read;
   }
 
   /** Visits the instances that may overlap the bounds, except in the cubes of `except`. Returns the bounds' cubes. */
-  visit(bounds: Bounds, except: CubeRange | null, visit: (cube: Cube) => void): CubeRange {
+  visit(bounds: Bounds, except: CubeRange | null, visit: (key: number) => void): CubeRange {
+    const { cubes } = this;
     const range = cubesOf(bounds, this.radius, this.cubeSize);
-    visitCubes(this.#cubes, range, except, visit);
+    cubes.visit(range, except, (cube) => {
+      for (let key = cubes.first(cube); key >= 0; key = cubes.next(key)) visit(key);
+    });
     return range;
   }
 
-  #cubesIn(range: CubeRange): Cube[] {
-    const cubes: Cube[] = [];
-    for (let x = range[0]; x <= range[3]; x++)
-      for (let y = range[1]; y <= range[4]; y++)
-        for (let z = range[2]; z <= range[5]; z++) cubes.push(this.#cubeAt(cubeKey(x, y, z)));
-    return cubes;
-  }
-
-  #cubeAt(key: number): Cube {
-    let cube = this.#cubes.get(key);
-    if (!cube) {
-      cube = { key, instances: [], watchers: [] };
-      this.#cubes.set(key, cube);
+  #watch(activator: number, range: CubeRange, except: CubeRange | null, changed: CubeListener): number {
+    for (let x = range[0]; x <= range[3]; x++) {
+      for (let y = range[1]; y <= range[4]; y++) {
+        for (let z = range[2]; z <= range[5]; z++) {
+          if (rangeHas(except, x, y, z)) continue;
+          const cube = this.cubes.at(x, y, z);
+          this.cubes.watch(cube, activator);
+          changed(this, cube, false);
+        }
+      }
     }
-    return cube;
-  }
-
-  #dropIfUnused({ key, instances, watchers }: Cube): void {
-    if (instances.length + watchers.length === 0) this.#cubes.delete(key);
+    return countCubes(range);
   }
 }
