@@ -56,7 +56,8 @@ export class Motions {
   /** By slot: the pose at the start of the step, which is valid if the slot's stamp is this step's number. */
   #starts = new Float64Array(256 * POSE_SIZE);
   #stamps = new Float64Array(256);
-  #step = 1;
+  /** It starts so that a stamp of 0 is not the last step's. */
+  #step = 2;
   /** Where the pieces were at the start of the step, for the instances that were reshaped. */
   readonly #layouts = new Map<Instance, readonly Pose[]>();
   #judged = new Map<Instance, Steps>();
@@ -69,7 +70,8 @@ export class Motions {
   }
 
   /** Call before an instance moves. Returns about the most that any of its points has moved in this step. */
-  note({ key: slot, radius }: Instance, from: Pose, to: Pose): number {
+  note(instance: Instance, from: Pose, to: Pose): number {
+    const { key: slot, radius } = instance;
     if (slot >= this.#stamps.length) {
       this.#stamps = grown(this.#stamps, slot + 1);
       this.#starts = grown(this.#starts, this.#stamps.length * POSE_SIZE);
@@ -77,6 +79,7 @@ export class Motions {
     const starts = this.#starts;
     const at = slot * POSE_SIZE;
     const isFirst = this.#stamps[slot] !== this.#step;
+    if (this.#stamps[slot] === this.#step - 1 && !instance.body) this.#recallTeleport(instance, from);
     this.#stamps[slot] = this.#step;
     let shift = 0;
     let cosine = 0;
@@ -89,6 +92,14 @@ export class Motions {
       cosine += (to.rotation[part] as number) * (starts[at + ROTATION + part] as number);
     }
     return Math.sqrt(shift) + 2 * Math.sqrt(Math.max(0, 1 - cosine * cosine)) * radius;
+  }
+
+  /** Whether all that it has done in this step, to get to `to`, is a long shift from rest. That needs no further judging. */
+  isTeleport(instance: Instance, to: Pose): boolean {
+    if (this.#judgedLast.has(instance) || this.#layouts.has(instance) || this.#skipped.size > 0) return false;
+    const at = instance.key * POSE_SIZE;
+    const isTurned = to.rotation.some((part, axis) => part !== this.#starts[at + ROTATION + axis]);
+    return !isTurned && this.#isFarFromStart(instance, to);
   }
 
   /** Call before the instance is reshaped. */
@@ -168,6 +179,17 @@ export class Motions {
         to: compose(to, inner ? poseAlong(inner, end) : layout),
       };
     });
+  }
+
+  #isFarFromStart({ key: slot }: Instance, { position }: Pose): boolean {
+    return vec.distance(readVec3(this.#starts, slot * POSE_SIZE), position) > MAX_SUDDEN_STEP;
+  }
+
+  /** A teleport is judged only when another move follows it, which may show that it was the start of a motion. */
+  #recallTeleport(instance: Instance, to: Pose): void {
+    if (!this.#isFarFromStart(instance, to) || this.#judgedLast.has(instance)) return;
+    const own = judgeStep({ from: poseAt(this.#starts, instance.key * POSE_SIZE), to }, instance.radius, undefined);
+    this.#judgedLast.set(instance, { own, pieces: undefined, ticks: 1, waited: 0 });
   }
 
   #isSkipping({ key: slot, body }: Instance): boolean {

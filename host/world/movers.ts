@@ -35,7 +35,8 @@ export class Movers {
     const to = this.#poseOf(instance);
     const distance = this.#motions.note(instance, instance.pose, to);
     if (isReshaped) this.#motions.noteLayout(instance);
-    this.#notify(instance, to.position, isReshaped ? Infinity : distance);
+    if (this.#motions.isTeleport(instance, to)) this.#pushers.moved(instance, to.position, distance);
+    else this.#notify(instance, to.position, isReshaped ? Infinity : distance);
   }
 
   /** Whether a scripted instance's shift to where the table has it can neither push nor jump over anything. */
