@@ -276,7 +276,8 @@ export class Character implements Activator {
     }
     const progress = vec.dot(capsule.slide(across), across);
     const bumps = capsule.bumps();
-    const step = progress < wanted * 0.9 ? this.#findStep(start, across, progress + wanted * 0.05, bumps) : null;
+    const mayClimb = progress < wanted * 0.9 && !(bumps.length > 0 && bumps.every((bump) => isWall(bump, start)));
+    const step = mayClimb ? this.#findStep(start, across, progress + wanted * 0.05, bumps) : null;
     this.#pushBodies(start, across, step ? [] : bumps);
     return step;
   }
@@ -424,10 +425,20 @@ export class Character implements Activator {
 }
 
 /** The height above the feet of the surface just behind a bump, or 0 if there is none within a step. */
-function heightOfEdge({ collider, point, normal }: Bump, [, y]: Vec3): number {
-  const [x, , z] = vec.sub(point, vec.scale(vec.normalize([normal[0], 0, normal[2]]), 0.01));
+function heightOfEdge(bump: Bump, [, y]: Vec3): number {
   const reach = CHARACTER.stepHeight + SKIN;
-  return (surfaceBelow(collider, [x, y + reach, z], reach)?.y ?? y) - y;
+  return (surfaceBelow(bump.collider, behind(bump, y + reach), reach)?.y ?? y) - y;
+}
+
+/** Whether the bump is on an upright face that would stop the character just the same from a step higher. */
+function isWall(bump: Bump, [, y]: Vec3): boolean {
+  const above = behind(bump, y + CHARACTER.stepHeight + HOVER + CHARACTER.radius);
+  return Math.abs(bump.normal[1]) < 0.01 && bump.collider.containsPoint(toVector(above));
+}
+
+function behind({ point, normal }: Bump, y: number): Vec3 {
+  const [x, , z] = vec.sub(point, vec.scale(vec.normalize([normal[0], 0, normal[2]]), 0.01));
+  return [x, y, z];
 }
 
 function pointOn(collider: RAPIER.Collider, local: Vec3): Vec3 {
