@@ -1,4 +1,5 @@
 import type { GrantName } from "../../sdk/rules.ts";
+import type { PhysicsBuild } from "./physics-build.ts";
 
 /** server.toml, with flags applied and every default filled in. */
 export interface Config {
@@ -112,9 +113,6 @@ export function isGranted({ grants }: Pick<Config, "grants">, id: string, name: 
 export function mayCallService({ grants }: Pick<Config, "grants">, id: string, service: string): boolean {
   return grants.some(({ mod, services }) => mod === id && services?.includes(service));
 }
-
-/** Which of Rapier's builds the simulation runs. */
-export type PhysicsBuild = "default" | "simd";
 
 export const DEFAULT_MOVES_PER_SEND = 500;
 

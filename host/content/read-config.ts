@@ -13,6 +13,7 @@ import { isTable, listOf, readTable, table, tableEntries } from "../formats/toml
 import type { TomlNode } from "../formats/toml/toml-node.ts";
 import { type Config, DEFAULT_LIMITS, DEFAULT_MOVES_PER_SEND, type Grant, type ModLimits } from "./config.ts";
 import { bareName, modId, modIdKey } from "./name-fields.ts";
+import { DEFAULT_PHYSICS } from "./physics-build.ts";
 import { type FleetChoices, readFleet } from "./read-fleet.ts";
 import { NETWORK_FLAGS, readNetwork } from "./read-network.ts";
 
@@ -75,7 +76,7 @@ const SCHEMA = {
         seed,
         content_check: oneOf(["hash", "version"]),
         view_distance: numberIn(1, 2000),
-        physics: oneOf(["default", "simd"]),
+        physics: oneOf(["default", "plain", "simd"]),
         moves_per_send: numberIn(1, 1_000_000),
         admins: listOf(text),
         tick_ms: milliseconds,
@@ -134,7 +135,7 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
         seed: seed ?? session.seed ?? null,
         contentCheck: session.content_check ?? "hash",
         viewDistance: session.view_distance ?? 160,
-        physics: session.physics ?? "default",
+        physics: !session.physics || session.physics === "default" ? DEFAULT_PHYSICS : session.physics,
         movesPerSend: session.moves_per_send ?? DEFAULT_MOVES_PER_SEND,
         admins: session.admins ?? [],
         tickMs: session.tick_ms ?? 2 * highest("cpuMs"),

@@ -68,8 +68,10 @@ export async function bundleAll(): Promise<Output[]> {
     })),
     { entryPoints: guestEntries, format: "iife", globalName: "guest", target: "es2023", plugins: [WITHOUT_ZOD] },
     { entryPoints: { "field-helpers": FIELD_HELPERS }, format: "esm", external: ["zod/mini"], target: "es2023" },
-    ...Object.entries(programEntries).map(([name, file]) => forProgram(name, file, rapier.plugin)),
-    forProgram("simd-simulation", programEntries.simulation as string, simd.plugin),
+    ...Object.entries(programEntries).map(([name, file]) =>
+      forProgram(name, file, (name === "simulation" ? simd : rapier).plugin),
+    ),
+    forProgram("plain-simulation", programEntries.simulation as string, rapier.plugin),
     RECAST_JOB,
     ...NPM_LIBRARY_JOBS,
     forBrowser(webEntries, "dist/web"),

@@ -1,7 +1,7 @@
 import type { Output } from "./write-outputs.ts";
 
 /** The programs that run in every tick. */
-const HOT = /[\\/](simulation|simd-simulation|guest)\.js$/;
+const HOT = /[\\/](simulation|plain-simulation|guest)\.js$/;
 /** esbuild heads each module's code with its path. */
 const MODULE_START = /^(?= *\/\/ \S+\.[cm]?[jt]s$)/m;
 const OWN_MODULE = /^ *\/\/ (host|sdk)\//;

@@ -23,7 +23,7 @@ export function on_tick({ tick }) {
 
 const workshop = writeWorkshop(mod("bench:crates", box("crate", 'body = "dynamic"'), SCRIPT));
 console.log("| Build | A tick, at the median |\n| - | - |");
-for (const physics of ["default", "simd"]) {
+for (const physics of ["plain", "simd"]) {
   const logs = [];
   const config = { limits: LIMITS, session: { physics } };
   const session = await HostSession.open({ workshop, seed: 1, config, onLog: (entry) => logs.push(entry) });

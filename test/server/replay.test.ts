@@ -183,13 +183,13 @@ test("recording overwrites nothing, and a start that fails leaves no file", asyn
   expect(existsSync(join(folder, "new.rec"))).toBe(false);
 });
 
-test("a session on Rapier's SIMD build plays, and is replayed on that build", async () => {
+test("a session on Rapier's plain build plays, and is replayed on that build", async () => {
   const workshop = workshopWith(crates());
   const { file, entities } = await record(workshop, (session) => session.step(240), {
-    config: { session: { physics: "simd" } },
+    config: { session: { physics: "plain" } },
   });
-  const { entities: plain } = await record(workshop, (session) => session.step(240));
+  const { entities: simd } = await record(workshop, (session) => session.step(240));
   expect(entities[0].position[1], "the first crate has landed").toBeCloseTo(0.5, 1);
-  expect(entities, "the builds round differently").not.toEqual(plain);
+  expect(entities, "the builds round differently").not.toEqual(simd);
   expect(await replaySession(file, { workshop })).toMatchObject({ differences: [], entities });
 });

@@ -1,5 +1,6 @@
 // For the quick tests, in place of simulation-process.ts: a closed session leaves its process to the next one, which
 // then starts with Rapier and the host already compiled. Each start builds a new world with new isolates, as a reload does.
+import { DEFAULT_PHYSICS } from "../../host/content/physics-build.ts";
 import { SimulationProcess as RealProcess } from "../../host/server/runner/simulation-process.ts";
 
 export { SimulationEnded } from "../../host/server/runner/simulation-process.ts";
@@ -13,7 +14,7 @@ export class SimulationProcess extends RealProcess {
 
   // biome-ignore lint/correctness/noUnreachableSuper: see the return below
   constructor(runtime, physics, onEvent, onPossibleHang) {
-    if (idle && physics === "default") {
+    if (idle && physics === DEFAULT_PHYSICS) {
       const reused = idle;
       idle = undefined;
       Object.assign(reused.listeners, { onEvent, onPossibleHang });
@@ -28,7 +29,7 @@ export class SimulationProcess extends RealProcess {
       () => listeners.onPossibleHang?.(),
     );
     this.listeners = listeners;
-    this.isReusable = physics === "default";
+    this.isReusable = physics === DEFAULT_PHYSICS;
   }
 
   request(name, ...args) {

@@ -17,7 +17,8 @@ const session = z.strictObject({
   contentCheck: z.enum(["hash", "version"]),
   viewDistance: number,
   movesPerSend: number,
-  physics: z.enum(["default", "simd"]),
+  // Version 1 calls the plain build "default".
+  physics: z.enum(["default", "plain", "simd"]).transform((build) => (build === "default" ? "plain" : build)),
   admins: list(text),
   // From version 2 on.
   tickMs: number.exactOptional(),

@@ -1,5 +1,5 @@
 import { worldIn } from "../../checkpoints/switch-map.ts";
-import type { PhysicsBuild } from "../../content/config.ts";
+import { DEFAULT_PHYSICS, type PhysicsBuild } from "../../content/physics-build.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../../sandbox/context.ts";
@@ -65,7 +65,7 @@ export class Replayer {
   constructor(runtime: Runtime, plan: ReplayPlan) {
     this.#runtime = runtime;
     this.#plan = plan;
-    this.#process = this.#spawn("default");
+    this.#process = this.#spawn(DEFAULT_PHYSICS);
   }
 
   async play(entry: RecordingEntry): Promise<void> {
@@ -128,9 +128,9 @@ export class Replayer {
     this.#caughtUpTo = crash === "passed" ? recordedTick : undefined;
     if (crash === "passed") return;
     if (crash === undefined) this.#loggedUntil = -1;
-    if (isFirst && start.rules.session.physics === "simd") {
+    if (isFirst && start.rules.session.physics !== DEFAULT_PHYSICS) {
       await this.#process.close();
-      this.#process = this.#spawn("simd");
+      this.#process = this.#spawn(start.rules.session.physics);
     }
     this.loaded = await loader.load(entry.start, changes);
     const { content, edited } = this.loaded;

@@ -1,6 +1,6 @@
 import { closeSync } from "node:fs";
 import { totalmem } from "node:os";
-import type { PhysicsBuild } from "../../content/config.ts";
+import type { PhysicsBuild } from "../../content/physics-build.ts";
 import { ChildHandle } from "../../runtime/child-handle.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 import { readActivity, readVitals } from "../../simulation/activity-file.ts";

@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { closeSync, mkdtempSync, openSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { PhysicsBuild } from "../../content/config.ts";
+import { DEFAULT_PHYSICS, type PhysicsBuild } from "../../content/physics-build.ts";
 import { attempt } from "../../runtime/attempt.ts";
 import { CHANNEL_STDIO } from "../../runtime/channel.ts";
 import { spawnConfined } from "../../runtime/confine/spawn-confined.ts";
@@ -21,13 +21,13 @@ let early: Spawned | undefined;
 
 /** Starts a simulation's process, or takes the one that `spawnEarly` has started. */
 export function spawnSimulation(runtime: Runtime, physics: PhysicsBuild): Spawned {
-  if (early && physics === "default") {
+  if (early && physics === DEFAULT_PHYSICS) {
     const taken = early;
     early = undefined;
     return taken;
   }
   const launch = simulationLaunch(runtime);
-  const program = distFile(physics === "simd" ? "simd-simulation.js" : "simulation.js");
+  const program = distFile(physics === "simd" ? "simulation.js" : "plain-simulation.js");
   const args = [program, String(process.pid), runtime.isolatedVm];
   const activityFd = openScratchFile();
   return { child: spawnConfined(launch, args, ["ignore", "pipe", CHANNEL_STDIO, activityFd]), activityFd };
@@ -42,7 +42,7 @@ export function spawnEarly(runtime: Runtime): () => void {
     early = undefined;
   }
   // After a failure the session starts a process of its own, and reports what is wrong.
-  early = attempt(() => spawnSimulation(runtime, "default"));
+  early = attempt(() => spawnSimulation(runtime, DEFAULT_PHYSICS));
   early?.child.on("error", discard).on("exit", discard);
   return discard;
 }

@@ -1,5 +1,5 @@
 import { mayMigrate } from "../../checkpoints/migrations.ts";
-import type { PhysicsBuild } from "../../content/config.ts";
+import { DEFAULT_PHYSICS, type PhysicsBuild } from "../../content/physics-build.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../../sandbox/context.ts";
@@ -61,7 +61,7 @@ export class WorldRunner {
   readonly #writer = new ByteWriter();
   #process: SimulationProcess;
   /** The physics build of the first start. A reload does not change it. */
-  #physics: PhysicsBuild = "default";
+  #physics: PhysicsBuild = DEFAULT_PHYSICS;
   /** A standby process, started during a suspected hang, so that it is ready if the hang is real. */
   #spare: SimulationProcess | undefined;
   #setup: Setup | undefined;
