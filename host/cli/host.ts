@@ -7,8 +7,9 @@ import { reloadOrReset } from "../server/console/host-console.ts";
 import { renderProfile } from "../server/console/print-profile.ts";
 import { type PrintedReload, printReload } from "../server/console/print-reload.ts";
 import { openMetrics } from "../server/http/metrics.ts";
+import { openSession } from "../server/open-session.ts";
 import { Profiler } from "../server/profiler.ts";
-import { type OpenSessionOptions, openSession } from "../server/session.ts";
+import type { OpenSessionOptions } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
 import { describeStatus, errorsAsLogs, modStatuses } from "../server/summaries.ts";
 import {

@@ -5,8 +5,9 @@ import type { Loaded } from "../load/load.ts";
 import type { StartFailure } from "../simulation/link.ts";
 import type { Listener } from "./http/listen.ts";
 import { fingerprintOf } from "./recording/file-recorder.ts";
+import type { ReloadOptions } from "./reload-world.ts";
 import { diagnoseRun } from "./runner/diagnose-run.ts";
-import type { HostSession, ReloadOptions } from "./session.ts";
+import type { HostSession } from "./session.ts";
 
 export interface ReloadOutcome {
   /** The ids of the mods that are now new, gone or different. */

@@ -28,6 +28,7 @@ export async function runClock(session: HostSession, stepped: Stepped | undefine
   /** The last epoch with more than one send group. Those send in different ticks, until the world restarts. */
   let crowdedEpoch = -1;
   const ticksDue = (): number => Math.floor((performance.now() - due) / TICK_MS) + 1;
+  const msUntil = (ticks: number): number => Math.max(0, Math.ceil(due + (ticks - 1) * TICK_MS - performance.now()));
   signal.addEventListener("abort", () => session.wake());
 
   while (!signal.aborted) {
@@ -38,7 +39,7 @@ export async function runClock(session: HostSession, stepped: Stepped | undefine
     if (quietTicks >= TICKS_PER_SEND) {
       let began = 0;
       const slept = await session.sleep(async (woken) => {
-        await sleep(due + (quietTicks - 1) * TICK_MS - performance.now(), null, { signal: woken }).catch(() => {});
+        await sleep(msUntil(quietTicks), null, { signal: woken }).catch(() => {});
         began = performance.now();
         return Math.max(0, Math.min(quietTicks, ticksDue()));
       });
@@ -46,7 +47,7 @@ export async function runClock(session: HostSession, stepped: Stepped | undefine
       await stepped?.(slept, performance.now() - began);
       continue;
     }
-    while (ticksDue() < batch) await sleep(Math.ceil(due + (batch - 1) * TICK_MS - performance.now()));
+    while (ticksDue() < batch) await sleep(msUntil(batch));
     if (signal.aborted) return;
     const began = performance.now();
     const late = ticksDue();

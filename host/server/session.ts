@@ -1,26 +1,22 @@
 import { randomInt } from "node:crypto";
-import { resolve } from "node:path";
 import { MAX_LOG_LENGTH } from "../../sdk/rules.ts";
-import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
 import type { Config } from "../content/config.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { type Loaded, type LoadRequest, load } from "../load/load.ts";
 import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
-import type { SaveRecord } from "../saves/records.ts";
-import { DamagedSaveError, SaveError } from "../saves/save-error.ts";
-import { moveToBackup } from "../saves/save-paths.ts";
 import { Store } from "../saves/store.ts";
 import type { Snapshot } from "../saves/thinning.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
 import { InputQueue } from "./peers/input-queue.ts";
 import { LinkBudgets } from "./peers/link-budgets.ts";
 import type { AdminChat, Seat } from "./peers/seat.ts";
-import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
+import { type Reload, type ReloadOptions, reloadWorld } from "./reload-world.ts";
 import { withLevelBytes } from "./runner/level-bytes.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
+import { checkSeed } from "./saves/check-seed.ts";
 import { describeRollback } from "./saves/describe-rollback.ts";
 import { type Rollback, type RollbackOptions, rollBackStore } from "./saves/roll-back-store.ts";
 import { contentsOf, type SaveContents } from "./saves/save-operations.ts";
@@ -45,26 +41,6 @@ export interface OpenSessionOptions extends LoadRequest {
   readonly load?: (() => Promise<Loaded>) | undefined;
   readonly services?: Readonly<Record<string, Service>> | undefined;
   readonly onLog: (entry: LogEntry) => void;
-}
-
-export interface ReloadOptions {
-  /** Builds the world again, and so restarts every mod, even if nothing has changed. */
-  readonly force?: boolean;
-  /** Takes only the scripts of mods that differ in nothing else. */
-  readonly onlyScripts?: boolean;
-  /** The ids of mods that begin anew. */
-  readonly reset?: readonly string[];
-  /** Called after the old version's last step, with the ids of the mods that are about to change. */
-  began?(mods: readonly string[]): void;
-}
-
-export interface Reload {
-  /** The ids of the mods that are now new, gone or different. */
-  readonly edited: readonly string[];
-  /** If true, peers need the new offer before the next step. */
-  readonly rebuilt: boolean;
-  /** The mods whose new version could not start. Their old version keeps running. */
-  readonly failures: readonly StartFailure[];
 }
 
 /**
@@ -140,27 +116,14 @@ export class HostSession {
       const { content } = session.loaded;
       if (options.fresh) session.#store.empty(await reading);
       const records = options.fresh ? [] : await reading;
-      session.#checkSeed(records);
+      const warning = checkSeed(records, session.loaded, options);
+      if (warning) session.log("warn", warning);
       await session.#runner.start({ content, rules, seed: worldSeed, reason: "restore" }, records);
       return session;
     } catch (error) {
       await session.close();
       throw error;
     }
-  }
-
-  /** A world keeps the seed that it began with. */
-  #checkSeed(records: readonly SaveRecord[]): void {
-    const { content, config } = this.loaded;
-    const { save, seed: flag, isDefaultSave } = this.#options;
-    const { seed } = config.session;
-    const kept = seed === null ? undefined : worldIn(switchMap(records, content.map.name, seed).records)?.seed;
-    if (kept === undefined || kept === seed) return;
-    const fact = plainText(`The world in ${save} began with the seed ${kept}, so it cannot have the seed ${seed}.`);
-    const remedy = "To begin anew, add --fresh, which backs the save up first";
-    if (isDefaultSave && flag !== undefined)
-      throw new SaveError(`${fact} To go on with it, leave --seed out. ${remedy}; or add --no-save.`);
-    this.log("warn", `${fact} It goes on as it is. ${remedy}.`);
   }
 
   get tick(): number {
@@ -277,29 +240,16 @@ export class HostSession {
   }
 
   /** Switches to another load of the workshop, keeping the world. A disabled mod that was edited runs again. */
-  reload(next: Loaded, { force, onlyScripts, reset = [], began }: ReloadOptions = {}): Promise<Reload> {
-    const change = (mods: readonly string[]): void => {
+  reload(next: Loaded, options: ReloadOptions = {}): Promise<Reload> {
+    const began = (mods: readonly string[]): void => {
       for (const mod of mods) this.faults.delete(mod);
-      began?.(mods);
+      options.began?.(mods);
     };
     return this.#run(async () => {
-      const { edited, scripts, rebuilds } = planReload(this.loaded, next);
-      const revives = edited.some((id) => this.disabled.has(id));
-      if (onlyScripts || !(force || rebuilds || revives || reset.length > 0)) {
-        const tried = scripts.filter(({ mod }) => !this.disabled.has(mod));
-        change(tried.map(({ mod }) => mod));
-        const failures = await this.#runner.swapScripts(tried);
-        const taken = tried.filter(({ mod }) => !failures.some((failure) => failure.mod === mod));
-        const { diagnostics, leftOut } = onlyScripts ? this.loaded : next;
-        this.loaded = { ...withScripts(this.loaded, taken), diagnostics, leftOut };
-        return { edited: taken.map(({ mod }) => mod), rebuilt: false, failures };
-      }
-      change([...edited, ...reset]);
       const rules = this.#rulesOf(next.config);
-      const failures = await this.#runner.rebuild({ content: next.content, rules }, edited, reset);
-      if (failures.length > 0) return { edited: [], rebuilt: false, failures };
-      this.loaded = { ...next, config: { ...next.config, network: this.loaded.config.network } };
-      return { edited, rebuilt: true, failures };
+      const { loaded, ...reload } = await reloadWorld(this.#runner, this.loaded, next, rules, { ...options, began });
+      this.loaded = loaded;
+      return reload;
     });
   }
 
@@ -375,19 +325,5 @@ export class HostSession {
       }
     });
     return this.#closing;
-  }
-}
-
-/** As `HostSession.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */
-export async function openSession(options: OpenSessionOptions): Promise<HostSession> {
-  try {
-    return await HostSession.open(options);
-  } catch (error) {
-    if (!(error instanceof DamagedSaveError && options.save)) throw error;
-    if (!options.fresh) throw new SaveError(`${error.message} To move it to a backup and begin anew, add --fresh.`);
-    const backup = moveToBackup(resolve(options.save));
-    const message = plainText(`The world begins anew. The save could not be read, so it was moved to ${backup}`);
-    options.onLog({ mod: "", level: "warn", message, tick: 0 });
-    return HostSession.open(options);
   }
 }

@@ -10,8 +10,10 @@ import { type LoadedVersion, WarmLoader } from "../../load/process/warm-loader.t
 import { TaskQueue } from "../../runtime/task-queue.ts";
 import { applyReload, errorsOf, keepContentError, type ReloadOutcome } from "../apply-reload.ts";
 import { type Hosting, serve } from "../hosting.ts";
+import { openSession } from "../open-session.ts";
 import { Profiler } from "../profiler.ts";
-import { type OpenSessionOptions, openSession, type ReloadOptions } from "../session.ts";
+import type { ReloadOptions } from "../reload-world.ts";
+import type { OpenSessionOptions } from "../session.ts";
 import { DevPages } from "./dev-pages.ts";
 import { DevStatus } from "./dev-status.ts";
 import { EditWatcher, MAX_DELAY_MS, modAt } from "./edit-watcher.ts";
