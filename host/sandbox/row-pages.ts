@@ -9,6 +9,7 @@ import {
   Wrote,
 } from "../../sdk/abi.ts";
 import { MAX_COORDINATE, MAX_SCALE } from "../../sdk/checks.ts";
+import { Flag } from "../world/entity-table.ts";
 import type { World } from "../world/world.ts";
 
 interface Page {
@@ -22,6 +23,12 @@ interface Page {
 }
 
 const ALL_PARTS = Wrote.position | Wrote.rotation | Wrote.scale;
+// V8 folds a module's own constants into its code, but reads an import again at each use.
+const [ROWS, STRIDE, LIMIT, SHIFT] = [PAGE_ROWS, TRANSFORM_SIZE, MAX_COORDINATE, Wrote.position];
+const { moved: MOVED, attached: ATTACHED, physical: PHYSICAL } = Flag;
+/** The slots that one run of rows has moved, and the physical ones among them. */
+const MOVED_SLOTS = new Int32Array(ROWS);
+const PHYSICAL_SLOTS = new Int32Array(ROWS);
 
 /** The host's side of one isolate's shared rows. The isolate can write anything into them, so every read is checked. */
 export class RowPages {
@@ -30,7 +37,6 @@ export class RowPages {
   readonly #maxPages: number;
   readonly #pages: Page[] = [];
   readonly #rowsBySlot = new Map<number, number>();
-  readonly #moved = new Int32Array(PAGE_ROWS);
 
   constructor(world: World, mod: number, entityLimit: number) {
     this.#world = world;
@@ -103,31 +109,36 @@ export class RowPages {
 
   /** The fast path: commits rows from `first` on while only a valid position has changed. Returns where it stopped. */
   #takePositions({ transforms: rows, wrote, wroteWords, slots }: Page, first: number): number {
-    const { transforms, fields } = this.#world.table;
-    const moved = this.#moved;
+    const { transforms, flags } = this.#world.table;
     let count = 0;
+    let physicals = 0;
     let index = first;
-    for (; index < PAGE_ROWS; index++) {
+    // `Math.imul` and `| 0` spare V8 a check for overflow.
+    for (; index < ROWS; index = (index + 1) | 0) {
       const parts = wrote[index];
       if (parts === 0) {
-        while (index % 4 === 3 && index < PAGE_ROWS - 1 && wroteWords[(index + 1) >> 2] === 0) index += 4;
+        while ((index & 3) === 3 && index < ROWS - 1 && wroteWords[(index + 1) >> 2] === 0) index += 4;
         continue;
       }
       const slot = slots[index] as number;
       if (slot < 0) continue;
-      if (parts !== Wrote.position || fields[slot]?.attachment) break;
-      const at = index * TRANSFORM_SIZE;
+      const flag = flags[slot] as number;
+      if (parts !== SHIFT || (flag & (MOVED | ATTACHED)) !== MOVED) break;
+      const at = Math.imul(index, STRIDE);
       const x = rows[at] as number;
-      const y = rows[at + 1] as number;
-      const z = rows[at + 2] as number;
-      if (!(Math.abs(x) <= MAX_COORDINATE && Math.abs(y) <= MAX_COORDINATE && Math.abs(z) <= MAX_COORDINATE)) break;
-      const to = slot * TRANSFORM_SIZE;
-      if (transforms[to] !== x || transforms[to + 1] !== y || transforms[to + 2] !== z) moved[count++] = slot;
+      const y = rows[(at + 1) | 0] as number;
+      const z = rows[(at + 2) | 0] as number;
+      if (!(Math.abs(x) <= LIMIT && Math.abs(y) <= LIMIT && Math.abs(z) <= LIMIT)) break;
+      const to = Math.imul(slot, STRIDE);
+      if (transforms[to] !== x || transforms[(to + 1) | 0] !== y || transforms[(to + 2) | 0] !== z) {
+        MOVED_SLOTS[count++] = slot;
+        if (flag & PHYSICAL) PHYSICAL_SLOTS[physicals++] = slot;
+      }
       transforms[to] = x;
-      transforms[to + 1] = y;
-      transforms[to + 2] = z;
+      transforms[(to + 1) | 0] = y;
+      transforms[(to + 2) | 0] = z;
     }
-    if (count > 0) this.#world.movedByOwner(moved.subarray(0, count));
+    if (count > 0) this.#world.movedByOwner(MOVED_SLOTS.subarray(0, count), PHYSICAL_SLOTS.subarray(0, physicals));
     return index;
   }
 

@@ -23,6 +23,8 @@ export const Flag = {
   physical: 16,
   /** It is kept out of the physics step for now, because its mod's bodies take too long. */
   frozen: 32,
+  /** Its `attachment` is set. */
+  attached: 64,
 } as const;
 
 /**

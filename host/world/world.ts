@@ -138,19 +138,10 @@ export class World implements WorldCore {
     this.#changed(slot, changes, by);
   }
 
-  /** As `moved`, for many entities whose owner has changed only their position. It overwrites `slots`. */
-  movedByOwner(slots: Int32Array): void {
-    const { flags, changes } = this.table;
-    const { moved, physical } = Flag;
-    changes.markAll(slots, Change.position);
-    let physicals = 0;
-    for (let at = 0; at < slots.length; at++) {
-      const slot = slots[at] as number;
-      const flag = flags[slot] as number;
-      if ((flag & moved) === 0) this.#noteFirstMove(slot);
-      if (flag & physical) slots[physicals++] = slot;
-    }
-    if (physicals > 0) this.colliders.noteShifts(slots.subarray(0, physicals));
+  /** As `moved`, for entities that have moved before, and whose owner has changed only their position. */
+  movedByOwner(slots: Int32Array, physicalOnes: Int32Array): void {
+    this.table.changes.markAll(slots, Change.position);
+    this.colliders.noteShifts(physicalOnes);
   }
 
   /** Moves an entity on the host's behalf. An unchanged position or rotation does not count as a change. */
@@ -173,6 +164,7 @@ export class World implements WorldCore {
     const fields = table.fields[slot] ?? defaultFields(before.visible);
     table.fields[slot] = fields;
     fields[name] = value;
+    table.setFlag(slot, Flag.attached, fields.attachment !== null);
 
     const look = (LOOK_FIELDS as readonly string[]).indexOf(name);
     this.#changed(slot, look >= 0 ? Change.look << look : name === "audience" ? Change.audience : Change.private, by);

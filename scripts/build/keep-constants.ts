@@ -14,7 +14,7 @@ export function keepConstants(output: Output): Output {
   if (!HOT.test(output.path)) return output;
   const modules = new TextDecoder().decode(output.contents).split(MODULE_START);
   const kept = modules.map((code) =>
-    OWN_MODULE.test(code) ? code.replace(/^( *)var (?=[A-Z]\w* = )/gm, "$1const ") : code,
+    OWN_MODULE.test(code) ? code.replace(/^( *)var (?=[A-Z]\w* = |\[[A-Z]|\{ \w+: [A-Z])/gm, "$1const ") : code,
   );
   return { path: output.path, contents: Buffer.from(kept.join("")) };
 }

@@ -202,9 +202,9 @@ export const ROWS = {
       },
     ],
     cost: "cpuMs",
-    lines: (ours) => [
-      ...sessionLines(ours).slice(0, -1),
-      under(16.7, figure("A tick, by the wall clock", ours, "ms", "ms"), "p99"),
+    lines: async (ours, run) => [
+      ...sessionLines(ours),
+      ...overLuanti(ours, await luantiOf(run)),
       figure("Sent to a peer", ours, "kbPerSecond", "KB/s"),
       atMost(32, figure("Sent to the peer that got most", ours, "mostKbPerSecond", "KB/s")),
       atMost(0, figure("Movers within 20 m that a send left out", ours, "nearMissed", "")),
@@ -287,7 +287,18 @@ function sessionLines(ours) {
   ];
 }
 
-async function besideLuanti(ours, { n, warm, ticks, peer }, times: number) {
-  const luanti = await peer("luanti", { movers: n(10_000), warm, ticks });
+function luantiOf({ n, warm, ticks, peer }) {
+  return peer("luanti", { movers: n(10_000), warm, ticks });
+}
+
+function overLuanti(ours, luanti) {
+  const step = { ...luanti, ms: luanti.cpuMs };
+  const median = ratio("The median tick ÷ Luanti's step in `tick`", ours, step, "ms");
+  const p99 = ratio("The p99 ÷ Luanti's step", { ...ours, ms: ours.ms?.p99 }, step, "ms");
+  return [atMost(0.5, median), atMost(0.8, p99)];
+}
+
+async function besideLuanti(ours, run, times: number) {
+  const luanti = await luantiOf(run);
   return [figure(LUANTI, luanti, "cpuMs", "ms"), atLeast(times, ratio("Luanti ÷ Modyard", luanti, ours, "cpuMs"))];
 }
