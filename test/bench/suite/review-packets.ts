@@ -9,7 +9,6 @@ const EDGE_METRES = 8;
 const FARTHEST_OFF_METRES = 0.4;
 /** In metres a second. Boxes get in the way of a walk at 5. */
 const SLOWEST_WALK = 1;
-const UNKNOWN = [Number.NaN, Number.NaN, Number.NaN];
 
 /**
  * Plays each witness's packets into a mirror, and compares it with the truth at every send after `from`. It asks only
@@ -20,7 +19,7 @@ export function reviewPackets(witnesses, { from, to, uids }) {
   const seen = { nearChecked: 0, nearMissed: 0, stalestSeconds: 0, mostErrorCm: 0 };
   const views = witnesses.map((packets) => ({
     ...{ packets, next: 0, mirror: new Mirror(() => true), walked: 0, feet: null },
-    lastKnown: new Float64Array(uids.length * 3).fill(Number.NaN),
+    lastKnown: new Array(uids.length),
     freshAt: new Float64Array(uids.length).fill(from),
   }));
   for (let tick = from + 1; tick <= to; tick++) {
@@ -40,10 +39,11 @@ export function reviewPackets(witnesses, { from, to, uids }) {
         if (distance <= NEAR_METRES && !(error <= 0.01)) seen.nearMissed++;
         seen.stalestSeconds = Math.max(seen.stalestSeconds, (tick - freshAt[index]) * DT);
         const isOutOfView = !known && distance > mirror.world.viewDistance - EDGE_METRES;
-        const isNews = known?.position.some((part, axis) => part !== lastKnown[index * 3 + axis]);
+        // Each update gives a new array, also when a mover has bounced back to where it was.
+        const isNews = known && known.position !== lastKnown[index];
         // One that comes into view is given as its cell was last sent, so its error is its age.
-        const wasKnown = !Number.isNaN(lastKnown[index * 3]);
-        lastKnown.set(known?.position ?? UNKNOWN, index * 3);
+        const wasKnown = lastKnown[index] !== undefined;
+        lastKnown[index] = known?.position;
         if (isNews && wasKnown) seen.mostErrorCm = Math.max(seen.mostErrorCm, error * 100);
         if (isOutOfView || error <= (isNews ? FARTHEST_OFF_METRES : 0.01)) freshAt[index] = tick;
       }
