@@ -9,6 +9,7 @@ import type { Diagnostic } from "../formats/diagnostic.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { findScript } from "../sandbox/bundle/find-script.ts";
+import { ZOD_FILE } from "../sandbox/bundle/link-zod.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { explainKey } from "./explain-job.ts";
 import { FEATURE_JOBS, STEPS } from "./features.ts";
@@ -124,6 +125,8 @@ export function createJobContext(monitor: LoadMonitor, memo: LoadMemo): JobConte
 
 function openScriptCache(): ScriptCache {
   // The loader names each of its chunks by a hash of their contents, so hashing loader.js covers all of its code.
-  const build = sha256(Buffer.concat(["loader.js", "field-helpers.js"].map((name) => readFileSync(distFile(name)))));
+  const build = sha256(
+    Buffer.concat(["loader.js", "field-helpers.js", ZOD_FILE].map((name) => readFileSync(distFile(name)))),
+  );
   return new ScriptCache(process.env.MODYARD_SCRIPT_CACHE ?? join(cacheFolder(), "scripts"), build);
 }

@@ -80,7 +80,7 @@ function placeOf(request: LoadRequest): { path: string; fingerprint: string } {
     typeof request.config === "string" ? resolve(request.config) : join(root, "server.toml"),
     join(root, "modyard.lock"),
     // The loader names each of its chunks by a hash of their contents, so loader.js changes with all of its code.
-    ...["loader.js", "guest.js", "field-helpers.js"].map(distFile),
+    ...["loader.js", "guest.js", "field-helpers.js", "zod-mini.json"].map(distFile),
     ...[packageRoot, ...dependenciesOf(packageRoot, ["vitest"])].map((folder) => join(folder, "package.json")),
   ];
   for (const path of others) add(path, statSync(path, { throwIfNoEntry: false }));

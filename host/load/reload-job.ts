@@ -1,6 +1,7 @@
 import { type Content, type Mod, type SceneAsset, sceneKey } from "../content/content.ts";
 import type { Loaded, LoadRequest } from "../content/loading/request.ts";
 import { sha256 } from "../content/sha256.ts";
+import { withoutZod } from "../sandbox/bundle/link-zod.ts";
 import { codeReachableFrom } from "../sandbox/bundle/list-exports.ts";
 import type { LoadMemo } from "./workshop/load-memo.ts";
 
@@ -43,7 +44,7 @@ function hashInit({ id, script }: Mod, { initHashes }: LoadMemo): string {
   if (!script) return "";
   const known = initHashes.get(id);
   if (known?.code === script.code) return known.hash;
-  const init = codeReachableFrom(script.code, "init");
+  const init = codeReachableFrom(withoutZod(script.code), "init");
   const hash = init && sha256(init);
   initHashes.set(id, { code: script.code, hash });
   return hash;

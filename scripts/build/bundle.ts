@@ -20,6 +20,7 @@ import { NPM_LIBRARY_JOBS } from "./npm-libraries.ts";
 import { RAPIER, RAPIER_SIMD, unpackRapier } from "./rapier.ts";
 import { RECAST_JOB } from "./recast.ts";
 import type { Output } from "./write-outputs.ts";
+import { splitZod } from "./zod-mini.ts";
 
 /** Plain JavaScript in many files, which a child process loads in a third to a half of the time when it is bundled. */
 const BUNDLED = [
@@ -89,6 +90,7 @@ export async function bundleAll(): Promise<Output[]> {
     ...readPageFiles(LOBBY_ENTRY, "lobby"),
     rapier.output,
     simd.output,
+    await splitZod(),
     ...buildFirstStages(),
     ...DRACO_FILES.map((name) => ({
       path: distFile(join("web", name)),

@@ -1,12 +1,12 @@
-import { createRequire } from "node:module";
-import { dirname } from "node:path";
 import { build } from "esbuild";
 import type { Script } from "../../content/content.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
+import { distFile } from "../../runtime/package-paths.ts";
 import { COMPUTED_IMPORT, isBuildFailure } from "./bundle-faults.ts";
 import { diagnoseMessages } from "./diagnose-message.ts";
+import { linkZod } from "./link-zod.ts";
 import { findMissingGlobals } from "./missing-globals.ts";
-import { ENTRY, modPlugin, moduleName, NO_LOCALES } from "./mod-plugin.ts";
+import { ENTRY, modPlugin, moduleName } from "./mod-plugin.ts";
 import { isModule, type ModSources } from "./mod-sources.ts";
 import { DEFINED } from "./parse-module.ts";
 
@@ -17,8 +17,7 @@ interface Bundling {
 }
 
 /** Bundles the script `entry` and all that it imports. It rejects only if esbuild itself fails. */
-export async function bundleScript(sources: ModSources, entry: string, withLocales = false): Promise<Bundling> {
-  const zodFolder = dirname(createRequire(import.meta.url).resolve("zod/package.json"));
+export async function bundleScript(sources: ModSources, entry: string): Promise<Bundling> {
   const refuse = (fault: Fault) => ({
     script: null,
     diagnostics: [diagnoseFile(sources.mod.folder.shown(entry), fault)],
@@ -28,9 +27,9 @@ export async function bundleScript(sources: ModSources, entry: string, withLocal
   try {
     const { outputFiles, warnings, metafile } = await build({
       entryPoints: [ENTRY],
-      plugins: [modPlugin(sources, first.name, zodFolder, withLocales)],
-      // Makes zod's files appear as zod/…, so that a bundle is the same wherever Modyard is installed.
-      absWorkingDir: dirname(zodFolder),
+      plugins: [modPlugin(sources, first.name)],
+      // esbuild lists this folder for each bundle, so it must be readable and should be small.
+      absWorkingDir: distFile("."),
       outfile: "script.js",
       write: false,
       bundle: true,
@@ -48,12 +47,11 @@ export async function bundleScript(sources: ModSources, entry: string, withLocal
       metafile: true,
     });
     // A second line of defence, should esbuild ever learn another way to the disk.
-    if (Object.keys(metafile.inputs).some((input) => moduleName(input) === undefined && !/^(zod\/|sdk:)/.test(input))) {
+    if (Object.keys(metafile.inputs).some((input) => moduleName(input) === undefined && !input.startsWith("sdk:"))) {
       return refuse(COMPUTED_IMPORT);
     }
     const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
-    const code = textOf(".js");
-    if (!withLocales && code.includes(NO_LOCALES)) return await bundleScript(sources, entry, true);
+    const code = linkZod(textOf(".js"));
     const map: { sources: string[] } = JSON.parse(textOf(".map"));
     const modules = map.sources.map((source) => sources.get(decodeSource(moduleName(source) ?? "", sources)));
     map.sources = map.sources.map((source, at) => (modules[at] ? sources.sourceName(modules[at].name) : source));

@@ -6,6 +6,7 @@ import { type CodePosition, describeSyntaxError } from "./bundle-faults.ts";
 import { bundleScript } from "./bundle-script.ts";
 import { checkHook } from "./check-hooks.ts";
 import { ImportChains } from "./import-chains.ts";
+import { withoutZod } from "./link-zod.ts";
 import { listExports, type ScriptExport } from "./list-exports.ts";
 import type { ModSources } from "./mod-sources.ts";
 
@@ -42,7 +43,7 @@ export async function compileScript(
   }
 
   try {
-    exports = listExports(script.code);
+    exports = listExports(withoutZod(script.code));
   } catch (error) {
     // esbuild passes on some code that no engine accepts, such as a faulty regular expression.
     const { message, position } = describeSyntaxError(error);

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import type { OnLoadResult, OnResolveArgs, OnResolveResult, Plugin } from "esbuild";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { COMPUTED_IMPORT, LOADERS } from "./bundle-faults.ts";
 import { checkImportCalls } from "./computed-imports.ts";
+import { zodStub } from "./link-zod.ts";
 import { hasSideEffects, isModule, type ModSources, type Module } from "./mod-sources.ts";
 import { NAMESPACE, withoutSourceMap } from "./parse-module.ts";
 
@@ -15,23 +16,19 @@ export const ENTRY = "modyard-entry";
 const NAMES_A_HELPER = /\b(color|angle|lines)Field\b/;
 const SDK_NAMESPACE = "sdk";
 const SDK_WITH_HELPERS = 'export * from "modyard/sdk"; export { angleField, colorField, linesField } from "helpers";';
-const BUILT_IN = new Map([
-  ["index", SDK_WITH_HELPERS],
-  ["empty", "module.exports = {};"],
-]);
-
-/**
- * zod's translations are two thirds of its files, and few scripts use them. A script is first bundled with this text in
- * their place, and again with them only if the text is in the result.
- */
-export const NO_LOCALES = "modyard: zod's locales are left out";
+const BUILT_IN: Readonly<Record<string, () => string | Uint8Array>> = {
+  index: () => SDK_WITH_HELPERS,
+  helpers: () => readFileSync(distFile("field-helpers.js")),
+  empty: () => "module.exports = {};",
+  "zod/mini": zodStub,
+};
 
 /**
  * All that esbuild sees of a mod. Its files live in a namespace with no folder on the disk, so esbuild has nowhere to
  * look for a tsconfig.json or a package.json, and every byte comes through `sources`.
  */
-export function modPlugin(sources: ModSources, entry: string, zodFolder: string, withLocales: boolean): Plugin {
-  const zod = { path: join(zodFolder, "mini", "index.js"), sideEffects: false };
+export function modPlugin(sources: ModSources, entry: string): Plugin {
+  const zod = { path: "zod/mini", namespace: SDK_NAMESPACE, sideEffects: false };
   const sdk = { path: "modyard/sdk", external: true };
 
   const optionalRequires = new Map<string, readonly unknown[]>();
@@ -64,25 +61,18 @@ export function modPlugin(sources: ModSources, entry: string, zodFolder: string,
   return {
     name: "modyard",
     setup(build) {
-      // Only the entry and the mod's imports come here: esbuild follows zod's own, in the namespace "file", by itself.
       build.onResolve({ filter: new RegExp(`^${ENTRY}$`) }, () => ({ path: entry, namespace: NAMESPACE }));
       build.onResolve({ filter: /^/, namespace: NAMESPACE }, resolve);
       build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => load(path));
-      if (!withLocales)
-        build.onLoad({ filter: /[/\\]v4[/\\]locales[/\\]index\.js$/, namespace: "file" }, () => ({
-          contents: `module.exports = ${JSON.stringify(NO_LOCALES)};`,
-        }));
       build.onResolve({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) =>
         path === "zod/mini" ? zod : path === sdk.path ? sdk : { path, namespace: SDK_NAMESPACE },
       );
-      build.onLoad({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) => ({
-        contents: BUILT_IN.get(path) ?? readFileSync(distFile("field-helpers.js")),
-      }));
+      build.onLoad({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) => ({ contents: BUILT_IN[path]?.() ?? "" }));
     },
   };
 }
 
-/** The `Module.name` of a file as esbuild names it; undefined for one of zod's. */
+/** The `Module.name` of a file as esbuild names it; undefined for one of Modyard's. */
 export function moduleName(name: string): string | undefined {
   return name.startsWith(`${NAMESPACE}:`) ? name.slice(NAMESPACE.length + 1) : undefined;
 }

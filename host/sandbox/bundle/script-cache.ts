@@ -22,8 +22,7 @@ interface Cached {
 }
 
 /**
- * A disk cache of bundles without faults, keyed by their sources. It matters most for scripts that import zod/mini,
- * which take about twenty times as long to bundle. An entry that cannot be read or written is simply bundled again.
+ * A disk cache of bundles without faults, keyed by their sources. An entry that cannot be read or written is simply bundled again.
  */
 export class ScriptCache {
   readonly #folder: string;
@@ -37,7 +36,7 @@ export class ScriptCache {
   constructor(folder: string, build: string, limits: CacheLimits = LIMITS) {
     const require = createRequire(import.meta.url);
     this.#folder = folder;
-    this.#tools = [build, require("esbuild/package.json").version, require("zod/package.json").version].join();
+    this.#tools = [build, require("esbuild/package.json").version].join();
     this.#limits = limits;
   }
 
