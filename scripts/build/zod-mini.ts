@@ -2,7 +2,7 @@ import { type AnyNode, type Identifier, type Program, parse } from "acorn";
 import { build, transform } from "esbuild";
 import { getOrCreate } from "../../host/formats/multimap.ts";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
-import { type SplitZod, ZOD_FILE, ZOD_FUNCTION } from "../../host/sandbox/bundle/link-zod.ts";
+import { type SplitZod, ZOD_FILE } from "../../host/sandbox/bundle/link-zod.ts";
 import { childrenOf, walk } from "../../host/sandbox/bundle/parse-module.ts";
 import type { Output } from "./write-outputs.ts";
 
@@ -32,24 +32,12 @@ export async function splitZod(): Promise<Output> {
   const needsOf = (names: readonly string[]) => names.flatMap((name) => definitions.get(name) ?? []);
 
   const split: SplitZod = {
-    stub: stubOf(
-      exported.map(([name]) => name),
-      await globalsOf(code),
-    ),
+    globals: await globalsOf(code),
     statements: nodes.map((node) => ({ code: code.slice(node.start, node.end), needs: needsOf(variablesIn(node)) })),
     exports: Object.fromEntries(exported.map(([name, local]) => [name, { local, needs: needsOf([local]) }])),
     sideEffects: nodes.flatMap((node, index) => (definedBy(node).length === 0 ? [index] : [])),
   };
   return { path: distFile(ZOD_FILE), contents: Buffer.from(JSON.stringify(split)) };
-}
-
-/** The stub mentions zod's globals, so that esbuild renames a script's own `Map` or `Error`, which would hide them. */
-function stubOf(names: readonly string[], globals: readonly string[]): string {
-  return [
-    ...names.map((name) => `var zod_${name} = /* @__PURE__ */ ${ZOD_FUNCTION}("${name}");`),
-    `export { ${names.map((name) => `zod_${name} as ${name}`).join(", ")} };`,
-    `function zod_globals() { return [${globals.join(", ")}]; }`,
-  ].join("\n");
 }
 
 /** The names that a minifier cannot shorten. */

@@ -1,12 +1,12 @@
-import { build } from "esbuild";
+import { build, type Message } from "esbuild";
 import type { Script } from "../../content/content.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { COMPUTED_IMPORT, isBuildFailure } from "./bundle-faults.ts";
 import { diagnoseMessages } from "./diagnose-message.ts";
-import { linkZod } from "./link-zod.ts";
+import { linkZod, needsWholeZod } from "./link-zod.ts";
 import { findMissingGlobals } from "./missing-globals.ts";
-import { ENTRY, modPlugin, moduleName } from "./mod-plugin.ts";
+import { ENTRY, modPlugin, moduleName, PARTIAL_ZOD } from "./mod-plugin.ts";
 import { isModule, type ModSources } from "./mod-sources.ts";
 import { DEFINED } from "./parse-module.ts";
 
@@ -17,7 +17,7 @@ interface Bundling {
 }
 
 /** Bundles the script `entry` and all that it imports. It rejects only if esbuild itself fails. */
-export async function bundleScript(sources: ModSources, entry: string): Promise<Bundling> {
+export async function bundleScript(sources: ModSources, entry: string, withWholeZod = false): Promise<Bundling> {
   const refuse = (fault: Fault) => ({
     script: null,
     diagnostics: [diagnoseFile(sources.mod.folder.shown(entry), fault)],
@@ -27,7 +27,7 @@ export async function bundleScript(sources: ModSources, entry: string): Promise<
   try {
     const { outputFiles, warnings, metafile } = await build({
       entryPoints: [ENTRY],
-      plugins: [modPlugin(sources, first.name)],
+      plugins: [modPlugin(sources, first.name, withWholeZod)],
       // esbuild lists this folder for each bundle, so it must be readable and should be small.
       absWorkingDir: distFile("."),
       outfile: "script.js",
@@ -51,20 +51,28 @@ export async function bundleScript(sources: ModSources, entry: string): Promise<
       return refuse(COMPUTED_IMPORT);
     }
     const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
-    const code = linkZod(textOf(".js"));
+    const unlinked = textOf(".js");
+    if (!withWholeZod && (needsWholeZod(unlinked) || warnings.some(blamesPartialZod)))
+      return await bundleScript(sources, entry, true);
     const map: { sources: string[] } = JSON.parse(textOf(".map"));
     const modules = map.sources.map((source) => sources.get(decodeSource(moduleName(source) ?? "", sources)));
     map.sources = map.sources.map((source, at) => (modules[at] ? sources.sourceName(modules[at].name) : source));
     const bundled = modules.filter((module) => module !== undefined);
     const libraries = [...new Set(bundled.map(({ mod }) => mod.id))].filter((id) => id !== sources.mod.id);
-    const script = { code, sourceMap: JSON.stringify(map), ...(libraries.length > 0 && { libraries }) };
-    const errors = await findMissingGlobals(bundled, script.code);
+    const script = { code: linkZod(unlinked), sourceMap: JSON.stringify(map), ...(libraries.length > 0 && { libraries }) };
+    const errors = await findMissingGlobals(bundled, unlinked);
     const isWhole = errors.length === 0 && !sources.listImports().some(({ target }) => target === "unavailable");
     return { script: isWhole ? script : null, diagnostics: diagnoseMessages({ errors, warnings }, sources, entry) };
   } catch (error) {
     if (!isBuildFailure(error)) throw error;
+    if (!withWholeZod && [...error.errors, ...error.warnings].some(blamesPartialZod)) return bundleScript(sources, entry, true);
     return { script: null, diagnostics: diagnoseMessages(error, sources, entry) };
   }
+}
+
+/** With the whole stub, esbuild may find the export after all, or else suggest the right spelling. */
+function blamesPartialZod({ text }: Message): boolean {
+  return text.includes(PARTIAL_ZOD);
 }
 
 /** esbuild writes some characters of a source's name as a URL would. */

@@ -34,7 +34,7 @@ function faultOf({ text = "", detail, location, notes = [] }: PartialMessage, se
   if (text.includes("op-level await")) {
     return { code: "script-error", message: "a script cannot await at its top level", hint: "do the work in on_start" };
   }
-  const message = text.replace(/"mod:(\.\.\/\.\.\/)?/g, '"');
+  const message = text.replace(/"(sdk:|mod:(\.\.\/\.\.\/)?)/g, '"');
   const advice = location?.suggestion
     ? `try ${location.suggestion}`
     : text.startsWith("No matching export")

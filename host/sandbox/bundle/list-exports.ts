@@ -10,13 +10,16 @@ export interface ScriptExport {
 }
 
 const ENTRY = /^module\.exports = __toCommonJS\d*\(([\w$]+)\);$/m;
+/** esbuild's helpers, from the first of them to the comment that heads the first module. They are most of a small bundle. */
+const HELPERS = /(?<=^"use strict";\n)var __.*?\n\n(?=\/\/ (mod|sdk):)/s;
 
 /**
  * A bundle's exports, found without running it; null for a script that assigns to `module.exports` itself.
  * esbuild has followed every re-export already, and leaves one `__export(x, { name: () => local })` for the entry.
  */
 export function listExports(code: string): ScriptExport[] | null {
-  const program = parse(code, { ecmaVersion: "latest", locations: true, allowReturnOutsideFunction: true });
+  const own = code.replace(HELPERS, (helpers) => helpers.replace(/.+/g, ""));
+  const program = parse(own, { ecmaVersion: "latest", locations: true, allowReturnOutsideFunction: true });
   const entry = ENTRY.exec(code)?.[1];
   if (entry === undefined) return /\bexports\b/.test(code) ? null : [];
   const declarations = topLevelDeclarations(program);

@@ -16,18 +16,22 @@ export const ENTRY = "modyard-entry";
 const NAMES_A_HELPER = /\b(color|angle|lines)Field\b/;
 const SDK_NAMESPACE = "sdk";
 const SDK_WITH_HELPERS = 'export * from "modyard/sdk"; export { angleField, colorField, linesField } from "helpers";';
+/** The path of a partial stub of zod starts with this, and ends with the name of the module that imports it. */
+export const PARTIAL_ZOD = "zod/mini for ";
+/** Matches anything that could be an `export *`, through which other files would use exports that this one never names. */
+const MAY_EXPORT_ALL = /export\s*[*/]/;
 const BUILT_IN: Readonly<Record<string, () => string | Uint8Array>> = {
   index: () => SDK_WITH_HELPERS,
   helpers: () => readFileSync(distFile("field-helpers.js")),
   empty: () => "module.exports = {};",
-  "zod/mini": zodStub,
+  "zod/mini": () => zodStub(),
 };
 
 /**
  * All that esbuild sees of a mod. Its files live in a namespace with no folder on the disk, so esbuild has nowhere to
  * look for a tsconfig.json or a package.json, and every byte comes through `sources`.
  */
-export function modPlugin(sources: ModSources, entry: string): Plugin {
+export function modPlugin(sources: ModSources, entry: string, withWholeZod: boolean): Plugin {
   const zod = { path: "zod/mini", namespace: SDK_NAMESPACE, sideEffects: false };
   const sdk = { path: "modyard/sdk", external: true };
 
@@ -38,9 +42,14 @@ export function modPlugin(sources: ModSources, entry: string): Plugin {
     return NAMES_A_HELPER.test(text) ? { path: "index", namespace: SDK_NAMESPACE } : sdk;
   }
 
+  function resolveZod({ name, source, package: owner }: Module): OnResolveResult {
+    // In a package, esbuild would not warn of a missing export.
+    return withWholeZod || owner || MAY_EXPORT_ALL.test(source.text) ? zod : { ...zod, path: PARTIAL_ZOD + name };
+  }
+
   function resolve({ path, importer, kind }: OnResolveArgs): OnResolveResult {
     if (path === "modyard/sdk") return kind === "dynamic-import" ? importError(COMPUTED_IMPORT) : resolveSdk(importer);
-    if (path === "zod/mini") return zod;
+    if (path === "zod/mini") return resolveZod(sources.get(importer) as Module);
     const target = sources.resolve(path, importer, kind === "require-call");
     if (isModule(target)) return { path: target.name, namespace: NAMESPACE, sideEffects: hasSideEffects(target) };
     if (target === "empty") return { path: "empty", namespace: SDK_NAMESPACE };
@@ -67,7 +76,7 @@ export function modPlugin(sources: ModSources, entry: string): Plugin {
       build.onResolve({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) =>
         path === "zod/mini" ? zod : path === sdk.path ? sdk : { path, namespace: SDK_NAMESPACE },
       );
-      build.onLoad({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) => ({ contents: BUILT_IN[path]?.() ?? "" }));
+      build.onLoad({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) => ({ contents: BUILT_IN[path]?.() ?? zodStub(sources.get(path.slice(PARTIAL_ZOD.length))?.source.text) }));
     },
   };
 }
