@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { JobLoader, Loader } from "../content/loading/load-step.ts";
-import type { JobRefusal, Loaded, LoadRequest, ModSummary } from "../content/loading/request.ts";
+import type { JobRefusal, LoadRequest, ModSummary } from "../content/loading/request.ts";
 import { promoteDependencyWarnings } from "../content/order/loadable-mods.ts";
 import { sha256 } from "../content/sha256.ts";
 import type { LoadMonitor } from "../content/workshop.ts";
@@ -13,6 +13,7 @@ import { ZOD_FILE } from "../sandbox/bundle/link-zod.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { explainKey } from "./explain-job.ts";
 import { FEATURE_JOBS, STEPS } from "./features.ts";
+import { type FlatLoaded, flattenProps } from "./flat-props.ts";
 import { inspectFile } from "./inspect/inspect-file.ts";
 import type { OpenRequest } from "./registry/open-packages.ts";
 import type { Reloaded, ReloadRequest } from "./reload-job.ts";
@@ -49,9 +50,9 @@ export interface JobContext extends JobLoader {
 export const jobs = {
   ...FEATURE_JOBS,
 
-  async load(request: LoadRequest, { load }: JobContext): Promise<Loaded | JobRefusal> {
+  async load(request: LoadRequest, { load }: JobContext): Promise<FlatLoaded | JobRefusal> {
     const { loaded, diagnostics } = await load({ ...request, onlyChosenMap: true });
-    return loaded ?? { diagnostics };
+    return loaded ? flattenProps(loaded) : { diagnostics };
   },
 
   /** Loads the workshop and builds every map, and sends none of the bytes back. */

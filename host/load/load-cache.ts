@@ -21,12 +21,12 @@ const HASH_LENGTH = 64;
  * Returns the last result for this request if nothing that the loader reads has changed, and else calls `load`. An entry
  * is the fingerprint of those files, a checksum, and the result. No confined process can read or write one.
  */
-export async function withLoadCache(request: LoadRequest, load: () => Promise<Loaded>): Promise<Loaded> {
+export async function withLoadCache<Result extends Loaded>(request: LoadRequest, load: () => Promise<Result>): Promise<Result> {
   const place = attempt(() => placeOf(request));
   if (!place) return load();
   const { path, fingerprint } = place;
   const known = attempt(() => readEntry(path, fingerprint));
-  if (known) return known;
+  if (known) return known as Result;
   const loaded = await load();
   // A busy machine may have caused an error. A password is not copied to another file.
   if (loaded.diagnostics.some(isError) || loaded.config.network.password !== null) return loaded;
