@@ -40,9 +40,8 @@ export function flattenProps(loaded: Loaded): FlatLoaded {
 
   for (const [index, archetype] of archetypes.entries()) {
     // The props of a kind seldom differ in more than name and form, and V8 writes a shared template only once.
-    const template = { ...archetype, name: "", form: null };
     const last = templates.get(archetype.family);
-    if (!last || !hasSameEntries(last, template)) templates.set(archetype.family, template);
+    if (!last || !fitsTemplate(archetype, last)) templates.set(archetype.family, { ...archetype, name: "", form: null });
     values.push(templates.get(archetype.family), archetype.name);
     putForm(archetype.form, index);
   }
@@ -101,7 +100,9 @@ export function restoreProps({ flat: { numbers, values }, ...loaded }: FlatLoade
   return { ...loaded, content: { ...loaded.content, archetypes, map: { ...loaded.content.map, props: list(readProp) } } };
 }
 
-function hasSameEntries(a: object, b: object): boolean {
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => key in b && Object.is(Reflect.get(a, key), Reflect.get(b, key)));
+function fitsTemplate(archetype: object, template: object): boolean {
+  const [own, others] = [Object.keys(archetype), Object.keys(template)];
+  const [ownValues, otherValues] = [Object.values(archetype), Object.values(template)];
+  const fits = (key: string, at: number) => key === others[at] && (key === "name" || key === "form" || Object.is(ownValues[at], otherValues[at]));
+  return own.length === others.length && own.every(fits);
 }

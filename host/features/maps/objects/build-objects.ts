@@ -1,5 +1,6 @@
 import { checkKeys, checkList, checkOneOf, checkText, isRecord } from "../../../../sdk/checks.ts";
 import { checkJson, checkSize } from "../../../../sdk/json.ts";
+import type { MapObjectField } from "../../../../sdk/map-objects/controls.ts";
 import {
   findPlacementProblems,
   PROBLEM_CODES,
@@ -35,14 +36,15 @@ export function requestOf(
   mapSeed: number,
   ground: Ground,
 ): BuildRequest | undefined {
-  const misplaced = object.fields.map(({ key }) => key).filter((key) => !PROP_KEYS.includes(key));
-  const key = misplaced.find((each) => entry.node.child(each).value !== undefined);
+  const isMisplaced = ({ key }: MapObjectField) => Object.hasOwn(entry.node.value as object, key) && !PROP_KEYS.includes(key);
+  const key = object.fields.find(isMisplaced)?.key;
   if (key !== undefined) {
     const message = `the prop ${quote(entry.name)} has no key ${quote(key)}`;
     const hint = `move it into "fields": { ${quote(key)}: … }`;
     return entry.node.child(key).report({ code: "unknown-key", message, hint }, "key");
   }
-  entry.node.allowKeys(`the prop ${quote(entry.name)}`, PROP_KEYS);
+  if (!Object.keys(entry.node.value as object).every((each) => PROP_KEYS.includes(each)))
+    entry.node.allowKeys(`the prop ${quote(entry.name)}`, PROP_KEYS);
   const problems = findPlacementProblems(object, entry);
   for (const problem of problems) reportProp(entry, problem.path, problem);
   const { fields = {}, seed = seedOf(mapSeed, entry.name) } = entry;
@@ -61,7 +63,7 @@ export function requestOf(
  * The answers that have passed their checks, by their JSON. Props with the same answer share its parts, so those are
  * checked once, and sent to the next process once.
  */
-export type CheckedAnswers = Map<string, ReturnType<typeof checkBuild> & { fields: ReturnType<typeof checkFields> }>;
+export type CheckedAnswers = Map<string, { build: ReturnType<typeof checkBuild>; fields: ReturnType<typeof checkFields> }>;
 
 /** With this many different answers, looking for equal ones is unlikely to pay. */
 const MOST_SHARED = 5000;
@@ -93,9 +95,9 @@ export function buildObject(
         reportProp(entry, problem.path, problem);
       return undefined;
     }
-    const check = () => Object.assign(checkBuild(result), { fields: checkFields(reply.answer.fields) });
-    const parts = checked.size < MOST_SHARED ? getOrCreate(checked, JSON.stringify(reply.answer), check) : check();
-    const { archetype, bounds, approachPoint: point, fields } = parts;
+    const check = () => ({ build: checkBuild(result), fields: checkFields(reply.answer.fields) });
+    const { build, fields } = checked.size < MOST_SHARED ? getOrCreate(checked, JSON.stringify(reply.answer), check) : check();
+    const { archetype, bounds, approachPoint: point } = build;
     const { mod, kind, hasView } = object;
     const scaled = point && scaleBy(point, scale);
     return {
@@ -104,7 +106,7 @@ export function buildObject(
       yaw,
       scale,
       bounds,
-      archetype: { name: variantName(object.name, entry.name), mod, ...archetype },
+      archetype: { ...archetype, name: variantName(object.name, entry.name), mod },
       approachPoint: scaled && vec.add(position, vec.rotate(scaled, rotationOfYaw(yaw))),
       object: { mod, kind, hasView, seed, placement, fields },
     };
@@ -115,13 +117,20 @@ export function buildObject(
 
 function checkFields(fields: unknown): Readonly<Record<string, unknown>> {
   if (!isRecord(fields)) throw new TypeError("fields must be an object");
-  checkSize(
-    JSON.stringify(checkJson(fields, "fields")),
-    '"fields"',
-    OBJECT_LIMITS.fieldsKb,
-    "keep large data in the script",
-  );
+  checkJson(fields, "fields");
+  // Writing a number as text is slow, and most fields are far below the limit.
+  if (longestJsonOf(fields) > OBJECT_LIMITS.fieldsKb * 1024)
+    checkSize(JSON.stringify(fields), '"fields"', OBJECT_LIMITS.fieldsKb, "keep large data in the script");
   return fields;
+}
+
+/** No less than the length of a checked value's JSON, in which a character takes at most 6, and a number 25. */
+function longestJsonOf(value: unknown): number {
+  if (typeof value === "string") return 2 + 6 * value.length;
+  let length = 25;
+  if (typeof value === "object" && value !== null)
+    for (const key of Object.keys(value)) length += 4 + 6 * key.length + longestJsonOf(Reflect.get(value, key));
+  return length;
 }
 
 function checkProblem(value: unknown, { fields }: ObjectKind): PropProblem {

@@ -15,24 +15,26 @@ import {
   SMALLEST_SIZE,
 } from "../../../../sdk/map-objects/shapes.ts";
 import { type Quat, rotationOfYaw, UNTURNED, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
-import type { Archetype, CollisionPiece } from "../../../content/content.ts";
+import type { CollisionPiece } from "../../../content/content.ts";
 import { DEFAULT_BEHAVIOUR } from "../../../content/manifest/manifest.ts";
 import { type Bounds, cornersOf, enclose } from "../../../formats/vectors.ts";
 import type { BuiltProp } from "./built-prop.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 
-/** `approachPoint` is still in the prop's own frame. */
-type CheckedBuild = Pick<BuiltProp, "bounds" | "approachPoint"> & { archetype: Omit<Archetype, "name" | "mod"> };
+/** `approachPoint` is still in the prop's own frame, and the archetype's `name` and `mod` are empty. */
+type CheckedBuild = Pick<BuiltProp, "archetype" | "bounds" | "approachPoint">;
 
 export const POSE_KEYS = ["offset", "yaw", "rotation"] as const;
+const PIECE_KEYS = ["shape", ...POSE_KEYS] as const;
+const BODY_KEYS = [...PIECE_KEYS, "mass", "friction", "restitution"] as const;
 
 /** Throws at the first fault in what a `build` returned. */
 export function checkBuild(result: unknown): CheckedBuild {
   const given = checkKeys(result, "what it returns", ["collider", "body", "traits", "bounds", "approachPoint"]);
   const traits = checkKeys(given.traits ?? {}, "traits", ["interact", "contact", "solid"]);
-  const bodyKeys = ["shape", ...POSE_KEYS, "mass", "friction", "restitution"] as const;
-  const { mass, friction, restitution, ...own } = checkKeys(given.body ?? {}, "body", bodyKeys);
-  const colliders = checkList([given.collider ?? []].flat(), "collider", OBJECT_LIMITS.colliders);
+  const { mass, friction, restitution, ...own } = checkKeys(given.body ?? {}, "body", BODY_KEYS);
+  const listed = given.collider ?? [];
+  const colliders = checkList(Array.isArray(listed) ? listed : [listed], "collider", OBJECT_LIMITS.colliders);
   const pieces = colliders.map((collider) => checkPiece(collider, "collider"));
   if (Object.keys(own).length > 0) pieces.push(checkPiece(own, "body"));
   if (given.body && pieces.length === 0) throw new TypeError("body has no shape; give it one, or a collider beside it");
@@ -45,6 +47,8 @@ export function checkBuild(result: unknown): CheckedBuild {
   const { approachPoint } = given;
   return {
     archetype: {
+      name: "",
+      mod: "",
       replication: DEFAULT_BEHAVIOUR.replication,
       interact,
       contact,
@@ -80,10 +84,12 @@ export function pieceOf({ min, max }: Bounds): CollisionPiece {
 }
 
 function checkPiece(value: unknown, what: string): CollisionPiece {
-  const given = checkKeys(value, what, ["shape", ...POSE_KEYS]);
+  const given = checkKeys(value, what, PIECE_KEYS);
   const shape = checkShape(given.shape, `${what}.shape`);
-  if (shape.kind !== "cone" && shape.kind !== "prism") return { shape, ...checkPose(given, what) };
+  if (shape.kind === "cone" || shape.kind === "prism")
   throw new TypeError(`a ${describe(shape.kind)} is for views only; collide with a box, sphere, capsule or cylinder`);
+  const { offset, rotation } = checkPose(given, what);
+  return { shape, offset, rotation };
 }
 
 function checkBounds(value: unknown): Bounds {
@@ -95,10 +101,11 @@ function checkBounds(value: unknown): Bounds {
 
 function boundsAround(pieces: readonly CollisionPiece[]): Bounds {
   if (pieces.length === 0) throw new TypeError("it has no collider and no bounds; add bounds: { size: [1, 1, 1] }");
-  const corners = pieces.flatMap(({ shape, offset, rotation }) => {
+  const corners: Vec3[] = [];
+  for (const { shape, offset, rotation } of pieces) {
     const max = vec.scale(extentsOf(shape), 0.5);
-    if (rotation === UNTURNED) return [vec.sub(offset, max), vec.add(offset, max)];
-    return cornersOf({ min: vec.scale(max, -1), max }).map((corner) => vec.add(offset, vec.rotate(corner, rotation)));
-  });
+    if (rotation === UNTURNED) corners.push(vec.sub(offset, max), vec.add(offset, max));
+    else for (const corner of cornersOf({ min: vec.scale(max, -1), max })) corners.push(vec.add(offset, vec.rotate(corner, rotation)));
+  }
   return enclose(corners);
 }
