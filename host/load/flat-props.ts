@@ -41,7 +41,8 @@ export function flattenProps(loaded: Loaded): FlatLoaded {
   for (const [index, archetype] of archetypes.entries()) {
     // The props of a kind seldom differ in more than name and form, and V8 writes a shared template only once.
     const last = templates.get(archetype.family);
-    if (!last || !fitsTemplate(archetype, last)) templates.set(archetype.family, { ...archetype, name: "", form: null });
+    if (!last || !fitsTemplate(archetype, last))
+      templates.set(archetype.family, { ...archetype, name: "", form: null });
     values.push(templates.get(archetype.family), archetype.name);
     putForm(archetype.form, index);
   }
@@ -92,17 +93,23 @@ export function restoreProps({ flat: { numbers, values }, ...loaded }: FlatLoade
   function readProp(): MapProp {
     const [key, scale, mod] = [value<string>(), value<Vec3>(), value<string | undefined>()];
     const object: MapProp["object"] =
-      mod === undefined ? null : { mod, kind: value(), hasView: value(), seed: value(), placement: value(), fields: value() };
+      mod === undefined
+        ? null
+        : { mod, kind: value(), hasView: value(), seed: value(), placement: value(), fields: value() };
     return { key, archetype: number(), position: vector(), yaw: number(), scale, object };
   }
 
   const archetypes = list<Archetype>((earlier) => ({ ...value<Archetype>(), name: value(), form: readForm(earlier) }));
-  return { ...loaded, content: { ...loaded.content, archetypes, map: { ...loaded.content.map, props: list(readProp) } } };
+  return {
+    ...loaded,
+    content: { ...loaded.content, archetypes, map: { ...loaded.content.map, props: list(readProp) } },
+  };
 }
 
 function fitsTemplate(archetype: object, template: object): boolean {
   const [own, others] = [Object.keys(archetype), Object.keys(template)];
   const [ownValues, otherValues] = [Object.values(archetype), Object.values(template)];
-  const fits = (key: string, at: number) => key === others[at] && (key === "name" || key === "form" || Object.is(ownValues[at], otherValues[at]));
+  const fits = (key: string, at: number) =>
+    key === others[at] && (key === "name" || key === "form" || Object.is(ownValues[at], otherValues[at]));
   return own.length === others.length && own.every(fits);
 }

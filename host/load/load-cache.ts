@@ -21,7 +21,10 @@ const HASH_LENGTH = 64;
  * Returns the last result for this request if nothing that the loader reads has changed, and else calls `load`. An entry
  * is the fingerprint of those files, a checksum, and the result. No confined process can read or write one.
  */
-export async function withLoadCache<Result extends Loaded>(request: LoadRequest, load: () => Promise<Result>): Promise<Result> {
+export async function withLoadCache<Result extends Loaded>(
+  request: LoadRequest,
+  load: () => Promise<Result>,
+): Promise<Result> {
   const place = attempt(() => placeOf(request));
   if (!place) return load();
   const { path, fingerprint } = place;

@@ -59,13 +59,18 @@ export async function bundleScript(sources: ModSources, entry: string, withWhole
     map.sources = map.sources.map((source, at) => (modules[at] ? sources.sourceName(modules[at].name) : source));
     const bundled = modules.filter((module) => module !== undefined);
     const libraries = [...new Set(bundled.map(({ mod }) => mod.id))].filter((id) => id !== sources.mod.id);
-    const script = { code: linkZod(unlinked), sourceMap: JSON.stringify(map), ...(libraries.length > 0 && { libraries }) };
+    const script = {
+      code: linkZod(unlinked),
+      sourceMap: JSON.stringify(map),
+      ...(libraries.length > 0 && { libraries }),
+    };
     const errors = await findMissingGlobals(bundled, unlinked);
     const isWhole = errors.length === 0 && !sources.listImports().some(({ target }) => target === "unavailable");
     return { script: isWhole ? script : null, diagnostics: diagnoseMessages({ errors, warnings }, sources, entry) };
   } catch (error) {
     if (!isBuildFailure(error)) throw error;
-    if (!withWholeZod && [...error.errors, ...error.warnings].some(blamesPartialZod)) return bundleScript(sources, entry, true);
+    if (!withWholeZod && [...error.errors, ...error.warnings].some(blamesPartialZod))
+      return bundleScript(sources, entry, true);
     return { script: null, diagnostics: diagnoseMessages(error, sources, entry) };
   }
 }

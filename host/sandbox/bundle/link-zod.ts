@@ -61,7 +61,9 @@ export function linkZod(code: string): string {
   const used = new Set(Array.from(code.matchAll(CALL), ([, name]) => name as string));
   if (used.size === 0) return code;
   const { statements, exports, sideEffects } = readZod();
-  const wanted = [...used].flatMap((name) => (Object.hasOwn(exports, name) ? [[name, exports[name] as ZodExport] as const] : []));
+  const wanted = [...used].flatMap((name) =>
+    Object.hasOwn(exports, name) ? [[name, exports[name] as ZodExport] as const] : [],
+  );
   const needed = new Set([...sideEffects, ...wanted.flatMap(([, { needs }]) => needs)]);
   for (const index of needed) for (const other of statements[index]?.needs ?? []) needed.add(other);
   const lines = statements.filter((_, index) => needed.has(index)).map((statement) => statement.code);

@@ -76,7 +76,9 @@ export function modPlugin(sources: ModSources, entry: string, withWholeZod: bool
       build.onResolve({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) =>
         path === "zod/mini" ? zod : path === sdk.path ? sdk : { path, namespace: SDK_NAMESPACE },
       );
-      build.onLoad({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) => ({ contents: BUILT_IN[path]?.() ?? zodStub(sources.get(path.slice(PARTIAL_ZOD.length))?.source.text) }));
+      build.onLoad({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) => ({
+        contents: BUILT_IN[path]?.() ?? zodStub(sources.get(path.slice(PARTIAL_ZOD.length))?.source.text),
+      }));
     },
   };
 }

@@ -22,7 +22,8 @@ interface Cached {
 }
 
 /**
- * A disk cache of bundles without faults, keyed by their sources. An entry that cannot be read or written is simply bundled again.
+ * A disk cache of bundles without faults, keyed by their sources. An entry that cannot be read or written is simply
+ * bundled again.
  */
 export class ScriptCache {
   readonly #folder: string;

@@ -47,7 +47,7 @@ describe("a bundle", () => {
     expect(exportsOf(script).init()).toBe(false);
     expect(script.code).not.toContain("ZodMiniNumber");
     expect(script.code + script.sourceMap).not.toContain(packageRoot);
-    expect(JSON.parse(script.sourceMap).sources).toContain("zod/v4/mini/schemas.js");
+    expect(JSON.parse(script.sourceMap).sources).toEqual(["a/b/server.ts", "sdk:zod/mini for server.ts"]);
   });
 
   test("has zod's locales when it uses them", async () => {

@@ -36,7 +36,8 @@ export function requestOf(
   mapSeed: number,
   ground: Ground,
 ): BuildRequest | undefined {
-  const isMisplaced = ({ key }: MapObjectField) => Object.hasOwn(entry.node.value as object, key) && !PROP_KEYS.includes(key);
+  const isMisplaced = ({ key }: MapObjectField) =>
+    Object.hasOwn(entry.node.value as object, key) && !PROP_KEYS.includes(key);
   const key = object.fields.find(isMisplaced)?.key;
   if (key !== undefined) {
     const message = `the prop ${quote(entry.name)} has no key ${quote(key)}`;
@@ -63,7 +64,10 @@ export function requestOf(
  * The answers that have passed their checks, by their JSON. Props with the same answer share its parts, so those are
  * checked once, and sent to the next process once.
  */
-export type CheckedAnswers = Map<string, { build: ReturnType<typeof checkBuild>; fields: ReturnType<typeof checkFields> }>;
+export type CheckedAnswers = Map<
+  string,
+  { build: ReturnType<typeof checkBuild>; fields: ReturnType<typeof checkFields> }
+>;
 
 /** With this many different answers, looking for equal ones is unlikely to pay. */
 const MOST_SHARED = 5000;
@@ -96,7 +100,8 @@ export function buildObject(
       return undefined;
     }
     const check = () => ({ build: checkBuild(result), fields: checkFields(reply.answer.fields) });
-    const { build, fields } = checked.size < MOST_SHARED ? getOrCreate(checked, JSON.stringify(reply.answer), check) : check();
+    const { build, fields } =
+      checked.size < MOST_SHARED ? getOrCreate(checked, JSON.stringify(reply.answer), check) : check();
     const { archetype, bounds, approachPoint: point } = build;
     const { mod, kind, hasView } = object;
     const scaled = point && scaleBy(point, scale);

@@ -87,7 +87,7 @@ function checkPiece(value: unknown, what: string): CollisionPiece {
   const given = checkKeys(value, what, PIECE_KEYS);
   const shape = checkShape(given.shape, `${what}.shape`);
   if (shape.kind === "cone" || shape.kind === "prism")
-  throw new TypeError(`a ${describe(shape.kind)} is for views only; collide with a box, sphere, capsule or cylinder`);
+    throw new TypeError(`a ${describe(shape.kind)} is for views only; collide with a box, sphere, capsule or cylinder`);
   const { offset, rotation } = checkPose(given, what);
   return { shape, offset, rotation };
 }
@@ -105,7 +105,9 @@ function boundsAround(pieces: readonly CollisionPiece[]): Bounds {
   for (const { shape, offset, rotation } of pieces) {
     const max = vec.scale(extentsOf(shape), 0.5);
     if (rotation === UNTURNED) corners.push(vec.sub(offset, max), vec.add(offset, max));
-    else for (const corner of cornersOf({ min: vec.scale(max, -1), max })) corners.push(vec.add(offset, vec.rotate(corner, rotation)));
+    else
+      for (const corner of cornersOf({ min: vec.scale(max, -1), max }))
+        corners.push(vec.add(offset, vec.rotate(corner, rotation)));
   }
   return enclose(corners);
 }

@@ -191,3 +191,28 @@ test("an edit of a script whose views are on the map rebuilds the world, so that
   };
   expect([await rebuilds("lamppost"), await rebuilds("rock")]).toEqual([true, false]);
 });
+
+test.each([
+  ["plain text", "a".repeat(16_000), "a".repeat(17_000)],
+  ["escaped text", "\u0001".repeat(2700), "\u0001".repeat(2800)],
+  ["long numbers", Array(620).fill(-0.0000012345678901234567), Array(640).fill(-0.0000012345678901234567)],
+])("fields of %s are limited by their length as JSON, in an entry and from the script", async (_, fits, tooLong) => {
+  const script = `${IMPORTS}
+    const build = () => ({ bounds: { size: [1, 1, 1] } });
+    const note = z.union([z.string(), z.array(z.number())]);
+    defineMapObject("note", { fields: z.strictObject({ note }), build });
+    defineMapObject("filled", { fields: z.strictObject({ note: z._default(note, ${JSON.stringify(tooLong)}) }), build });`;
+  const { props, diagnostics } = await preview([
+    town(script, {
+      fits: { kind: "note", position: [0, 0], fields: { note: fits } },
+      written: { kind: "note", position: [0, 0], fields: { note: tooLong } },
+      filled: { kind: "filled", position: [0, 0] },
+    }),
+  ]);
+  expect(props.map(({ key }) => key)).toEqual(["fits"]);
+  const message = expect.stringContaining("over its limit of 16 KB");
+  expect(diagnostics).toMatchObject([
+    { code: "bad-field", message },
+    { code: "build-failed", message },
+  ]);
+});
