@@ -1,5 +1,6 @@
 import { isRecord } from "../../../../sdk/checks.ts";
 import type { JsonNode } from "../../../formats/json-node.ts";
+import { isInRange } from "../../../formats/value-node.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { quote } from "../../../formats/wording.ts";
 import type { MapPosition, PlaceEntry, PropEntry } from "./map-file.ts";
@@ -16,18 +17,22 @@ export function readProps(node: JsonNode): PropEntry[] {
 
 /** Reads one prop, whose name is `node.key`. Returns undefined if one of its common keys has a fault. */
 function readProp(node: JsonNode): PropEntry | undefined {
-  if (!isRecord(node.value)) return node.refuse("an object", 'write { "kind": "lamppost", "position": [0, 0] }');
+  const written = node.value;
+  if (!isRecord(written)) return node.refuse("an object", 'write { "kind": "lamppost", "position": [0, 0] }');
   let isValid = hasName(node);
   const optional = <Value>(key: string, read: (child: JsonNode) => Value | undefined): Value | undefined => {
-    const child = node.child(key);
-    if (child.value === undefined) return undefined;
-    const value = read(child);
+    if (written[key] === undefined) return undefined;
+    const value = read(node.child(key));
     isValid &&= value !== undefined;
     return value;
   };
   const kind = readKind(node.child("kind"));
   const position = readPosition(node.child("position"));
-  const rest = {
+  const prop = {
+    name: node.key,
+    node,
+    kind,
+    position,
     yaw: optional("yaw", readYaw),
     scale: optional("scale", readScale),
     end: optional("end", readPosition),
@@ -37,7 +42,7 @@ function readProp(node: JsonNode): PropEntry | undefined {
       isRecord(fields.value) ? fields.value : fields.refuse("an object", 'write { "name": value }'),
     ),
   };
-  return isValid && kind && position ? { name: node.key, node, kind, position, ...rest } : undefined;
+  return isValid && kind && position ? (prop as PropEntry) : undefined;
 }
 
 export function readSpawns(node: JsonNode): PlaceEntry[] {
@@ -88,8 +93,9 @@ function readNumbers(node: JsonNode, lengths: number[], least: number, form: str
   if (!Array.isArray(value) || !lengths.includes(value.length)) {
     return node.refuse(form, `write ${quote(node.key)} as ${form}`);
   }
-  const faulty = value.filter((_, index) => node.child(index).number(least, reach) === undefined);
-  return faulty.length === 0 ? (value as unknown as MapPosition) : undefined;
+  if (value.every((each) => isInRange(each, least, reach))) return value as unknown as MapPosition;
+  for (const index of value.keys()) node.child(index).number(least, reach);
+  return undefined;
 }
 
 function hasName(node: JsonNode): boolean {
