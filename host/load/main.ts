@@ -11,12 +11,17 @@ import { PROGRESS_FD, type ToLoader } from "./process/loader-protocol.ts";
 import { LoadMemo } from "./workshop/load-memo.ts";
 
 const [parentPid, memoryMb] = process.argv.slice(2).map(Number);
-startProcessGuard(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
+let isGuarded = false;
 
 const memo = new LoadMemo();
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => process.exit());
 const channel: Channel<ToLoader, unknown> = new Channel(socket, {
   async value({ job, request, ...earlier }) {
+    // The guard's thread is slow to start, and a process that only compiles reads no mod.
+    if (!isGuarded && job !== "compile") {
+      startProcessGuard(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
+      isGuarded = true;
+    }
     const monitor: LoadMonitor = {
       ...earlier,
       nowReading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`),
