@@ -191,8 +191,8 @@ describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => 
   });
 
   test("the recording replays exactly, through each kind of input, a reload and a crash", async () => {
-    const { logs, differences, ticks } = await replaySession(join(folder, "play.rec"), { workshop });
-    expect({ differences, ticks }).toEqual({ differences: [], ticks: 119 });
+    const { logs, differences, edited, ticks } = await replaySession(join(folder, "play.rec"), { workshop });
+    expect({ differences, edited, ticks }).toEqual({ differences: [], edited: [], ticks: 119 });
     expect(logs.map(({ message }) => message)).toEqual([
       ...["leave ada", "join ada", "clicked ok", "East unloaded", "West loaded", 'pressed west/a {"gold":0}'],
       ...["wave true", "wave false", expect.stringMatching(/^pin:ear hung .* as recorded$/)],

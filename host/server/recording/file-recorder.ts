@@ -2,6 +2,7 @@ import { closeSync, openSync, writeFileSync } from "node:fs";
 import type { Mod } from "../../content/content.ts";
 import { sha256 } from "../../content/sha256.ts";
 import { removePath } from "../../runtime/remove-path.ts";
+import { withoutZod } from "../../sandbox/bundle/link-zod.ts";
 import type { SimulationEvent, Start } from "../../simulation/link.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import type { Incident } from "../runner/watchdog.ts";
@@ -99,7 +100,7 @@ export class FileRecorder {
   }
 }
 
-/** Changes with any of the mod's files that a session uses. */
+/** Changes with any of the mod's files that a session uses, and not with the version of zod. */
 export function fingerprintOf({ hash, script, hostDataHash }: Mod): string {
-  return sha256(hash + (script?.code ?? "") + (hostDataHash ?? "")).slice(0, 32);
+  return sha256(hash + withoutZod(script?.code ?? "") + (hostDataHash ?? "")).slice(0, 32);
 }

@@ -2,6 +2,7 @@ import type { Content, Mod } from "../../content/content.ts";
 import { getOrCreate } from "../../formats/multimap.ts";
 import { type Loaded, load } from "../../load/load.ts";
 import type { Updates } from "../../load/sharing/with-updates.ts";
+import { withoutZod } from "../../sandbox/bundle/link-zod.ts";
 import { fingerprintOf } from "./file-recorder.ts";
 import { actionRemapper, bindingsOf } from "./rebind-inputs.ts";
 import type { RecordedStart } from "./recorded-forms.ts";
@@ -49,7 +50,11 @@ export class ReplayLoader {
       settings: withHostSettings(mod.settings, recorded.get(mod.id)?.settings ?? {}, defaults.get(mod.id) ?? {}),
     }));
     const content: Content = { ...loaded.content, mods };
-    const edited = mods.filter((mod) => recorded.get(mod.id)?.fingerprint !== fingerprintOf(mod)).map(({ id }) => id);
+    // In version 1, a fingerprint covers zod's code as that release bundled it, so it never matches.
+    const isUnknown = ({ id, script }: Mod): boolean =>
+      !start.release && !updates.has(id) && script !== null && withoutZod(script.code) !== script.code;
+    const differs = (mod: Mod): boolean => recorded.get(mod.id)?.fingerprint !== fingerprintOf(mod) && !isUnknown(mod);
+    const edited = mods.filter(differs).map(({ id }) => id);
     return { content, files: loaded.files, edited, remapActions: actionRemapper(start.mods, mods) };
   }
 }
