@@ -135,7 +135,7 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
         seed: seed ?? session.seed ?? null,
         contentCheck: session.content_check ?? "hash",
         viewDistance: session.view_distance ?? 160,
-        physics: !session.physics || session.physics === "default" ? DEFAULT_PHYSICS : session.physics,
+        physics: session.physics === "plain" ? "plain" : DEFAULT_PHYSICS,
         movesPerSend: session.moves_per_send ?? DEFAULT_MOVES_PER_SEND,
         admins: session.admins ?? [],
         tickMs: session.tick_ms ?? 2 * highest("cpuMs"),

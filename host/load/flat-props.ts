@@ -13,6 +13,8 @@ export interface FlatLoaded extends Loaded {
 
 /** In place of the index of an earlier archetype that has the same form. */
 const [NEW_COMPOUND, OTHER_FORM] = [-1, -2];
+/** More than an archetype has. */
+const MOST_KEYS = 64;
 
 export function flattenProps(loaded: Loaded): FlatLoaded {
   const { archetypes, map } = loaded.content;
@@ -64,7 +66,9 @@ export function restoreProps({ flat: { numbers, values }, ...loaded }: FlatLoade
   const value = <Value>() => values[valueAt++] as Value;
   const vector = (): Vec3 => [number(), number(), number()];
 
-  // A mod may have taken the loader over, so a count must not keep this process busy after the numbers have run out.
+  // A mod may have taken the loader over, so this work must grow no faster than the lists that it sent.
+  if (!(numbers instanceof Float64Array)) throw new TypeError("The loader's list of props has no numbers.");
+
   function number(): number {
     if (numberAt >= numbers.length) throw new RangeError("The loader's list of props ends too soon.");
     return numbers[numberAt++] as number;
@@ -90,6 +94,12 @@ export function restoreProps({ flat: { numbers, values }, ...loaded }: FlatLoade
     return { kind: "compound", pieces: list(readPiece), bounds: { min: vector(), max: vector() } };
   }
 
+  function readArchetype(earlier: readonly Archetype[]): Archetype {
+    const template = value<Archetype>();
+    if (Object.keys(template).length > MOST_KEYS) throw new RangeError("The loader's archetype has too many keys.");
+    return { ...template, name: value(), form: readForm(earlier) };
+  }
+
   function readProp(): MapProp {
     const [key, scale, mod] = [value<string>(), value<Vec3>(), value<string | undefined>()];
     const object: MapProp["object"] =
@@ -99,7 +109,7 @@ export function restoreProps({ flat: { numbers, values }, ...loaded }: FlatLoade
     return { key, archetype: number(), position: vector(), yaw: number(), scale, object };
   }
 
-  const archetypes = list<Archetype>((earlier) => ({ ...value<Archetype>(), name: value(), form: readForm(earlier) }));
+  const archetypes = list(readArchetype);
   return {
     ...loaded,
     content: { ...loaded.content, archetypes, map: { ...loaded.content.map, props: list(readProp) } },

@@ -24,7 +24,7 @@ interface Page {
 
 const ALL_PARTS = Wrote.position | Wrote.rotation | Wrote.scale;
 // V8 folds a module's own constants into its code, but reads an import again at each use.
-const [ROWS, STRIDE, LIMIT, SHIFT] = [PAGE_ROWS, TRANSFORM_SIZE, MAX_COORDINATE, Wrote.position];
+const [ROWS, STRIDE, LIMIT, ONLY_POSITION] = [PAGE_ROWS, TRANSFORM_SIZE, MAX_COORDINATE, Wrote.position];
 const { moved: MOVED, attached: ATTACHED, physical: PHYSICAL } = Flag;
 /** The slots that one run of rows has moved, and the physical ones among them. */
 const MOVED_SLOTS = new Int32Array(ROWS);
@@ -123,7 +123,7 @@ export class RowPages {
       const slot = slots[index] as number;
       if (slot < 0) continue;
       const flag = flags[slot] as number;
-      if (parts !== SHIFT || (flag & (MOVED | ATTACHED)) !== MOVED) break;
+      if (parts !== ONLY_POSITION || (flag & (MOVED | ATTACHED)) !== MOVED) break;
       const at = Math.imul(index, STRIDE);
       const x = rows[at] as number;
       const y = rows[(at + 1) | 0] as number;

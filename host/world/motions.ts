@@ -56,8 +56,7 @@ export class Motions {
   /** By slot: the pose at the start of the step, which is valid if the slot's stamp is this step's number. */
   #starts = new Float64Array(256 * POSE_SIZE);
   #stamps = new Float64Array(256);
-  /** It starts so that a stamp of 0 is not the last step's. */
-  #step = 2;
+  #step = 1;
   /** Where the pieces were at the start of the step, for the instances that were reshaped. */
   readonly #layouts = new Map<Instance, readonly Pose[]>();
   #judged = new Map<Instance, Steps>();
@@ -79,7 +78,10 @@ export class Motions {
     const starts = this.#starts;
     const at = slot * POSE_SIZE;
     const isFirst = this.#stamps[slot] !== this.#step;
-    if (this.#stamps[slot] === this.#step - 1 && !instance.body) this.#recallTeleport(instance, from);
+    const waited = this.#skipped.size > 0 ? (this.#skipped.get(this.#table.payer(slot)) ?? 0) : 0;
+    const stamp = this.#stamps[slot];
+    if (stamp !== 0 && stamp === this.#step - 1 - waited && !instance.body)
+      this.#recallTeleport(instance, from, waited);
     this.#stamps[slot] = this.#step;
     let shift = 0;
     let cosine = 0;
@@ -94,8 +96,8 @@ export class Motions {
     return Math.sqrt(shift) + 2 * Math.sqrt(Math.max(0, 1 - cosine * cosine)) * radius;
   }
 
-  /** Whether all that it has done in this step, to get to `to`, is a long shift from rest. That needs no further judging. */
-  isTeleport(instance: Instance, to: Pose): boolean {
+  /** Whether the instance's only move in this step is a long shift from rest to `to`. Such a move needs no sweep. */
+  isPlainTeleport(instance: Instance, to: Pose): boolean {
     if (this.#judgedLast.has(instance) || this.#layouts.has(instance) || this.#skipped.size > 0) return false;
     const at = instance.key * POSE_SIZE;
     const isTurned = to.rotation.some((part, axis) => part !== this.#starts[at + ROTATION + axis]);
@@ -186,10 +188,10 @@ export class Motions {
   }
 
   /** A teleport is judged only when another move follows it, which may show that it was the start of a motion. */
-  #recallTeleport(instance: Instance, to: Pose): void {
+  #recallTeleport(instance: Instance, to: Pose, waited: number): void {
     if (!this.#isFarFromStart(instance, to) || this.#judgedLast.has(instance)) return;
     const own = judgeStep({ from: poseAt(this.#starts, instance.key * POSE_SIZE), to }, instance.radius, undefined);
-    this.#judgedLast.set(instance, { own, pieces: undefined, ticks: 1, waited: 0 });
+    this.#judgedLast.set(instance, { own, pieces: undefined, ticks: 1, waited });
   }
 
   #isSkipping({ key: slot, body }: Instance): boolean {

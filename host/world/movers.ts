@@ -35,7 +35,7 @@ export class Movers {
     const to = this.#poseOf(instance);
     const distance = this.#motions.note(instance, instance.pose, to);
     if (isReshaped) this.#motions.noteLayout(instance);
-    if (this.#motions.isTeleport(instance, to)) this.#pushers.moved(instance, to.position, distance);
+    if (this.#motions.isPlainTeleport(instance, to)) this.#pushers.moved(instance, to.position, distance);
     else this.#notify(instance, to.position, isReshaped ? Infinity : distance);
   }
 

@@ -37,8 +37,11 @@ test("props and archetypes reach the next process as they were, and what they sh
   expect(twin.form).toBe(lamp.form);
 });
 
-test("a count beyond the end of the lists is refused", async () => {
+test.each([
+  ["ends too soon", { numbers: Float64Array.of(0, Infinity), values: [] }],
+  ["has no numbers", { numbers: { length: Infinity, 0: 0, 1: Infinity }, values: [] }],
+  ["too many keys", { numbers: Float64Array.of(1, -2, 0), values: [{ ...Array(1000).fill(0) }, "", null] }],
+])("lists that would cost more than their length are refused: %s", async (message, flat) => {
   const loaded = await loadTown();
-  const flat = { numbers: Float64Array.of(0, Infinity), values: [] };
-  expect(() => restoreProps({ ...loaded, flat })).toThrow("ends too soon");
+  expect(() => restoreProps({ ...loaded, flat })).toThrow(message);
 });

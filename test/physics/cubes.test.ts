@@ -34,7 +34,7 @@ test("cubes keep their instances and watchers through any changes, and exist onl
 
     const used = new Set([...places.values(), ...[...watchers].flatMap(([at, all]) => (all.size > 0 ? at : []))]);
     const visited = [];
-    cubes.visit([0, 0, 0, SIDE, SIDE, SIDE], null, (cube) => visited.push(cube));
+    expect(cubes.visit([0, 0, 0, SIDE, SIDE, SIDE], null, (cube) => visited.push(cube))).toBe(used.size);
     expect(ascending(visited)).toEqual(ascending([...used].map((at) => cubes.find(...axesOf(at)))));
     expect(cubes.size).toBe(used.size);
     for (const at of used) {

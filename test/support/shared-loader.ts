@@ -1,6 +1,7 @@
 // For the quick tests: all sessions of a worker use one loader process, since starting one is half of a session's cost.
 import { tmpdir } from "node:os";
 import { ContentError } from "../../host/load/content-error.ts";
+import { restoreProps } from "../../host/load/flat-props.ts";
 import { LoaderProcess } from "../../host/load/process/loader-process.ts";
 import { LOADER_DEFAULTS, runWithRetries } from "../../host/load/process/run-loader.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
@@ -19,6 +20,6 @@ async function attempt(message) {
 
 HostSession.prototype.load = async function () {
   const result = await queue.run(() => runWithRetries("load", this.loadRequest, LOADER_DEFAULTS, attempt));
-  if ("content" in result) return result;
+  if ("content" in result) return restoreProps(result);
   throw new ContentError(result.diagnostics);
 };

@@ -237,6 +237,16 @@ test("a fast mover and a thin zone touch once, whichever of them moves", () => {
   }
 });
 
+test.each([1, 3])("a mover whose mod skips the tick after its sudden start touches a thin zone at x = %d", (x) => {
+  using s = scene();
+  s.put(ZONE, [x, 5, 0], [0.1, 2, 2]);
+  const thing = s.put(BLOCK, [0, 5, 0], [0.1, 0.1, 0.1]);
+  s.step(2);
+  takeTurns(s, [1, 2], 3, (seconds) => s.write(thing, [120 * seconds, 5, 0]));
+  s.step(3);
+  expect(s.edges).toEqual([true, false]);
+});
+
 test("fast movers touch where they cross or swing, and not where they follow each other or teleport", () => {
   using s = scene();
   const go = (slot, to) => s.world.setField(slot, "journey", { to, speed: 120, face: false }, 0);

@@ -8,11 +8,13 @@ export const LISTED_WATCHERS = 8;
 
 /** A cube's row fills one cache line. It begins with the cube's x, y and z. */
 const ROW = 16;
-/** The next cube of the same hash; for a free row, the next free one. */
+/** The next cube of the same hash. */
 const CHAIN = 3;
 const FIRST = 4;
 const INSTANCES = 5;
 const WATCHERS = 6;
+/** Its index in `#order`. */
+const ORDER = 7;
 const LISTED = ROW - LISTED_WATCHERS;
 /** An instance's row: its cube plus one, or 0, and its neighbours in that cube's list. */
 const LINKS = 3;
@@ -29,8 +31,8 @@ export class Cubes {
   #rows = new Int32Array(64 * ROW);
   #buckets = new Int32Array(64).fill(NONE);
   #links = new Int32Array(64 * LINKS);
-  #free = NONE;
-  #end = 0;
+  /** The numbers of all rows: the first `size` are in use, and the others are free. */
+  #order = Int32Array.from(this.#buckets.keys());
   readonly #moreWatchers = new Map<number, Set<number>>();
   /** So that nobody can choose places with equal hashes. No order depends on it. */
   readonly #seed = (Math.random() * 2 ** 30) | 0;
@@ -47,16 +49,15 @@ export class Cubes {
   at(x: number, y: number, z: number): number {
     let cube = this.find(x, y, z);
     if (cube !== NONE) return cube;
-    if (this.#free === NONE && this.#end === this.#buckets.length) this.#grow();
+    if (this.size === this.#order.length) this.#grow();
     const rows = this.#rows;
-    cube = this.#free === NONE ? this.#end++ : this.#free;
-    if (cube === this.#free) this.#free = rows[cube * ROW + CHAIN] as number;
+    cube = this.#order[this.size] as number;
+    rows[cube * ROW + ORDER] = this.size++;
     rows[cube * ROW] = x;
     rows[cube * ROW + 1] = y;
     rows[cube * ROW + 2] = z;
     rows[cube * ROW + FIRST] = NONE;
     this.#addToBucket(cube);
-    this.size++;
     return cube;
   }
 
@@ -64,15 +65,17 @@ export class Cubes {
     return [this.#get(cube, 0), this.#get(cube, 1), this.#get(cube, 2)];
   }
 
-  /** Visits the cubes in `range` but not in `except`. Returns how many it read, which is no more than there have been. */
+  /** Visits the cubes in `range` but not in `except`. `visit` may free its cube. Returns how many it read: at most `size`. */
   visit(range: CubeRange, except: CubeRange | null, visit: (cube: number) => void): number {
     const count = countCubes(range);
-    if (count > this.#end) {
-      for (let cube = 0; cube < this.#end; cube++) {
+    const { size } = this;
+    if (count > size) {
+      for (let index = size - 1; index >= 0; index--) {
+        const cube = this.#order[index] as number;
         const [x, y, z] = this.placeOf(cube);
-        if (!this.#isUnused(cube) && rangeHas(range, x, y, z) && !rangeHas(except, x, y, z)) visit(cube);
+        if (rangeHas(range, x, y, z) && !rangeHas(except, x, y, z)) visit(cube);
       }
-      return this.#end;
+      return size;
     }
     for (let x = range[0]; x <= range[3]; x++) {
       for (let y = range[1]; y <= range[4]; y++) {
@@ -163,15 +166,11 @@ export class Cubes {
     return this.#rows[cube * ROW + field] as number;
   }
 
-  #isUnused(cube: number): boolean {
-    return this.instancesIn(cube) + this.watchersOf(cube) === 0;
-  }
-
   /** Changes one of the cube's two counts, and frees the cube when both are 0. */
   #add(cube: number, field: number, amount: number): void {
     const rows = this.#rows;
     rows[cube * ROW + field] = this.#get(cube, field) + amount;
-    if (!this.#isUnused(cube)) return;
+    if (this.instancesIn(cube) + this.watchersOf(cube) > 0) return;
     const hash = this.#hashOf(cube);
     let before = this.#buckets[hash] as number;
     if (before === cube) this.#buckets[hash] = this.#get(cube, CHAIN);
@@ -179,15 +178,18 @@ export class Cubes {
       while (this.#get(before, CHAIN) !== cube) before = this.#get(before, CHAIN);
       rows[before * ROW + CHAIN] = this.#get(cube, CHAIN);
     }
-    rows[cube * ROW + CHAIN] = this.#free;
-    this.#free = cube;
-    this.size--;
+    const last = this.#order[--this.size] as number;
+    rows[last * ROW + ORDER] = this.#get(cube, ORDER);
+    this.#order[this.#get(cube, ORDER)] = last;
+    this.#order[this.size] = cube;
   }
 
   #grow(): void {
     this.#rows = grown(this.#rows, 0);
     this.#buckets = new Int32Array(this.#rows.length / ROW).fill(NONE);
-    for (let cube = 0; cube < this.#end; cube++) this.#addToBucket(cube);
+    this.#order = grown(this.#order, 0);
+    for (let cube = 0; cube < this.size; cube++) this.#addToBucket(cube);
+    for (let cube = this.size; cube < this.#order.length; cube++) this.#order[cube] = cube;
   }
 
   #addToBucket(cube: number): void {

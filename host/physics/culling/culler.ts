@@ -67,7 +67,7 @@ export class Culler {
   readonly #freeNumbers: number[] = [];
   /** The activators that were added or moved since the last step. */
   readonly #dirty = new Set<Activator>();
-  /** The instances that have changed cubes, or have come within reach. */
+  /** The instances that `settle` must put in their cubes, or that have come within reach. */
   #toPlace: CullEntry[] = [];
   /** The instances to consider for culling, in the order of `reviewAt`, from index `#reviewed` on. */
   #reviews: CullEntry[] = [];

@@ -52,7 +52,9 @@ export async function bundleScript(sources: ModSources, entry: string, withWhole
     }
     const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
     const unlinked = textOf(".js");
-    if (!withWholeZod && (needsWholeZod(unlinked) || warnings.some(blamesPartialZod)))
+    const zodStubs = Object.keys(metafile.inputs).filter((input) => input.startsWith("sdk:zod/")).length;
+    // In a cycle of imports, one file may call another before that one's own stub has run.
+    if (!withWholeZod && (zodStubs > 1 || needsWholeZod(unlinked) || warnings.some(blamesPartialZod)))
       return await bundleScript(sources, entry, true);
     const map: { sources: string[] } = JSON.parse(textOf(".map"));
     const modules = map.sources.map((source) => sources.get(decodeSource(moduleName(source) ?? "", sources)));
@@ -60,7 +62,7 @@ export async function bundleScript(sources: ModSources, entry: string, withWhole
     const bundled = modules.filter((module) => module !== undefined);
     const libraries = [...new Set(bundled.map(({ mod }) => mod.id))].filter((id) => id !== sources.mod.id);
     const script = {
-      code: linkZod(unlinked),
+      code: zodStubs > 0 ? linkZod(unlinked) : unlinked,
       sourceMap: JSON.stringify(map),
       ...(libraries.length > 0 && { libraries }),
     };

@@ -37,7 +37,7 @@ function readZod(): SplitZod {
 
 /**
  * What esbuild is given for zod/mini. With the text of the file that imports it, the stub is partial: it has only the
- * exports that the text mentions, which makes a small bundle three times as fast.
+ * exports that the text mentions, because reading the others would be most of a small bundle's time.
  */
 export function zodStub(importer?: string): string {
   const { exports, globals } = readZod();

@@ -100,7 +100,7 @@ export class FileRecorder {
   }
 }
 
-/** Changes with any of the mod's files that a session uses, and not with the version of zod. */
+/** Changes with any of the mod's files that a session uses. It leaves out zod's code, which comes with the release. */
 export function fingerprintOf({ hash, script, hostDataHash }: Mod): string {
   return sha256(hash + withoutZod(script?.code ?? "") + (hostDataHash ?? "")).slice(0, 32);
 }

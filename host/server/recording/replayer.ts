@@ -128,9 +128,9 @@ export class Replayer {
     this.#caughtUpTo = crash === "passed" ? recordedTick : undefined;
     if (crash === "passed") return;
     if (crash === undefined) this.#loggedUntil = -1;
-    if (isFirst && start.rules.session.physics !== DEFAULT_PHYSICS) {
+    if (isFirst && start.rules.session.physics === "plain") {
       await this.#process.close();
-      this.#process = this.#spawn(start.rules.session.physics);
+      this.#process = this.#spawn("plain");
     }
     this.loaded = await loader.load(entry.start, changes);
     const { content, edited } = this.loaded;

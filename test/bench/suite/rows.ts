@@ -203,7 +203,8 @@ export const ROWS = {
     ],
     cost: "cpuMs",
     lines: async (ours, run) => [
-      ...sessionLines(ours),
+      ...sessionLines(ours).slice(0, -1),
+      under(16.7, figure("A tick, by the wall clock", ours, "ms", "ms"), "p99"),
       ...overLuanti(ours, await luantiOf(run)),
       figure("Sent to a peer", ours, "kbPerSecond", "KB/s"),
       atMost(32, figure("Sent to the peer that got most", ours, "mostKbPerSecond", "KB/s")),

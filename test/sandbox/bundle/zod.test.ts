@@ -50,6 +50,14 @@ describe("a script gets the exports that it reaches", () => {
       { "lib.ts": 'export * from "zod/mini";' },
     ],
     [
+      "in a cycle of imports",
+      'import { schema } from "./a.ts";',
+      {
+        "a.ts": `export { schema } from "./b.ts"; ${Z} export function text() { return z.string(); }`,
+        "b.ts": `${Z} import { text } from "./a.ts"; export const schema = z.optional(text());`,
+      },
+    ],
+    [
       "in a package",
       'import { schema } from "text";',
       { "node_modules/text/index.js": `${Z} export const schema = z["str" + "ing"]();` },
