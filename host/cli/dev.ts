@@ -26,7 +26,7 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
   const newTypeErrors = repeatFilter();
   let hadTypeFaults = false;
   let wasHeld = false;
-  let networkDiffered = false;
+  let neededRestart = false;
   const loop = await DevLoop.open({
     ...options,
     onLog: printer.print,
@@ -45,10 +45,10 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
       const { asked, edited, rebuilt, held } = reload;
       const fresh = newDiagnostics(reload.diagnostics);
       const diagnostics = [...(asked ? reload.diagnostics : fresh), ...reload.pendingEdits];
-      const networkDiffers = reload.networkDiffers && !networkDiffered;
-      networkDiffered = reload.networkDiffers;
-      if (asked || rebuilt || edited.length + diagnostics.length > 0 || networkDiffers)
-        printReload(terminal, { ...reload, diagnostics, networkDiffers });
+      const needsRestart = reload.needsRestart && !neededRestart;
+      neededRestart = reload.needsRestart;
+      if (asked || rebuilt || edited.length + diagnostics.length > 0 || needsRestart)
+        printReload(terminal, { ...reload, diagnostics, needsRestart });
       else if (wasHeld && !held) terminal.log("The files are those of the running version again.");
       wasHeld = held;
       for (const mod of reload.staleInits)

@@ -20,8 +20,8 @@ export interface ReloadOutcome {
   readonly held: boolean;
   /** The ids of the mods whose new version could not start. */
   readonly failed: readonly string[];
-  /** `[network]` was edited, which a running host does not follow. */
-  readonly networkDiffers: boolean;
+  /** `[network]` or `physics` was edited, which a running host does not follow. */
+  readonly needsRestart: boolean;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -33,9 +33,10 @@ export async function applyReload(
 ): Promise<ReloadOutcome> {
   if (next instanceof ContentError) {
     const unchanged = { edited: [], added: [], removed: [], rebuilt: false };
-    return { ...unchanged, held: true, failed: [], networkDiffers: false, diagnostics: next.diagnostics };
+    return { ...unchanged, held: true, failed: [], needsRestart: false, diagnostics: next.diagnostics };
   }
   const before = session.loaded;
+  const { network } = before.config;
   const lacks =
     ({ content }: Loaded) =>
     (mod: string) =>
@@ -51,7 +52,7 @@ export async function applyReload(
     rebuilt,
     held: onlyScripts || failures.length > 0,
     failed: failures.map(({ mod }) => mod),
-    networkDiffers: !isDeepStrictEqual(next.config.network, session.loaded.config.network),
+    needsRestart: !isDeepStrictEqual(next.config.network, network) || next.config.session.physics !== session.physics,
     diagnostics: [...failures.map((failure) => diagnoseStart(failure, before, next)), ...next.diagnostics],
   };
 }

@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { MAX_LOG_LENGTH } from "../../sdk/rules.ts";
 import type { Config } from "../content/config.ts";
+import type { PhysicsBuild } from "../content/physics-build.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { type Loaded, type LoadRequest, load } from "../load/load.ts";
 import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
@@ -133,6 +134,10 @@ export class HostSession {
   /** Rises with each restart and recovery. */
   get epoch(): number {
     return this.#runner.epoch;
+  }
+
+  get physics(): PhysicsBuild {
+    return this.#runner.physics;
   }
 
   get disabled(): ReadonlySet<string> {

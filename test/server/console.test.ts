@@ -129,6 +129,15 @@ test("an admin's commands in chat reach the host whatever a mod declares or hook
   expect(bob.messages).toHaveLength(1);
 });
 
+test.each(["[network]\nport = 9", 'physics = "plain"'])("a reload says that %j needs a restart", async (line) => {
+  const workshop = workshopWith(bank, { "server.toml": "[session]\n" });
+  const session = await sessionOf([], { workshop });
+  const reload = () => session.command("reload").catch(({ message }) => message);
+  expect(await reload()).not.toContain("started again");
+  writeFiles(workshop, { "server.toml": `[session]\n${line}\n` });
+  expect(await reload()).toContain("takes effect when the host is started again");
+});
+
 test("an admin in chat names no file, and is shown neither the host's folders nor the text of its files", async () => {
   const config = `[session]\nadmins = ${JSON.stringify(admins)}\n`;
   const [workshop, folder] = [workshopWith(bank, { "server.toml": config }), folderWith()];

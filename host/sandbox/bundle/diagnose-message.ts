@@ -35,6 +35,8 @@ function faultOf({ text = "", detail, location, notes = [] }: PartialMessage, se
     return { code: "script-error", message: "a script cannot await at its top level", hint: "do the work in on_start" };
   }
   const message = text.replace(/"(sdk:|mod:(\.\.\/\.\.\/)?)/g, '"');
+  if (message.startsWith('No matching export in "zod/mini" for import "default"'))
+    return { code: "script-error", message, hint: 'write import * as z from "zod/mini"' };
   const advice = location?.suggestion
     ? `try ${location.suggestion}`
     : text.startsWith("No matching export")

@@ -21,6 +21,7 @@ export function printReload(
     const changes = lists.flatMap(([verb, ids]) => (ids.length > 0 ? `${verb} ${ids.join(", ")}` : []));
     log(`${changes.join(". ") || "Reloaded the session"} ${time}.`);
   }
-  if (reload.networkDiffers) error("A change under [network] takes effect when the host is started again.");
+  if (reload.needsRestart)
+    error("A change under [network], or of physics, takes effect when the host is started again.");
   if (held) error(`The old version ${edited.length > 0 ? "of the rest " : ""}goes on running until this is mended.`);
 }

@@ -193,6 +193,10 @@ export class WorldRunner {
     });
   }
 
+  get physics(): PhysicsBuild {
+    return this.#physics;
+  }
+
   get hasPendingFiles(): boolean {
     return this.#wanted.size > 0;
   }

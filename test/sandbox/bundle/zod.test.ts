@@ -100,6 +100,11 @@ test.each([
   expect(diagnostics).toMatchObject([{ code, message: expect.stringContaining('in "zod/mini"'), hint: "try object" }]);
 });
 
+test("a default import of zod is told the right form", async () => {
+  const { diagnostics } = await bundle('import z from "zod/mini"; export const init = () => z.string();');
+  expect(diagnostics).toMatchObject([{ code: "script-error", hint: `write ${Z.slice(0, -1)}` }]);
+});
+
 test("an error inside zod is placed at the author's line", async () => {
   const { script, init } = await bundle(`${Z}\n\nexport function init() {\n  z.parse(z.string(), 1);\n}`);
   const places = new ScriptPlaces({ id: "a:b", folder: "a/b" }, script);
