@@ -28,6 +28,10 @@ describeInBrowser("the environment and effects in the page", () => {
     const { url } = await hostOf(GAME, effectsMod("a:other"));
     const ada = await joinAs(await profile(), url, "ada");
     await until(ada, ({ particles, entities }) => particles && entities.length > 1);
+    // Without a GPU the page draws only after a change, and the particles' shader is compiled in the next frame.
+    await chat(ada, "/game environment.set({ hour: 11 })");
+    await until(ada, ({ hour }) => Math.abs(hour - 11) < 0.01);
+    await ada.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
     const byDay = await brightness(ada);
     const { programs } = await snapshot(ada);
     await chat(ada, "/game environment.set({ hour: 1 })");

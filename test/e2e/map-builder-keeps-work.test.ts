@@ -134,6 +134,22 @@ describeInBrowser("the map builder keeps an author's work", () => {
     await says("#problems", `the prop "sign" is held at a height beyond the map's edge`);
   });
 
+  test("what is typed before the last change has been shown is kept", SLOW, async () => {
+    const { page, field } = await open();
+    await field("seed").evaluate((box) => {
+      for (const [value, type] of [
+        ["7", "input"],
+        ["7", "change"],
+        ["8", "input"],
+      ]) {
+        box.value = value;
+        box.dispatchEvent(new Event(type));
+      }
+    });
+    await page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
+    expect(await field("seed").inputValue()).toBe("8");
+  });
+
   test("the palette offers only what the mod needs, and what else the map names is an error", SLOW, async () => {
     const pack = (id, block) =>
       mod(id, `[[declares.block]]\nid = "${block}"\ncolor = "#f40"\n${archetype(`${block}-rock`)}`);

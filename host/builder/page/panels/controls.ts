@@ -142,11 +142,18 @@ function control(main: HTMLElement, parts: HTMLElement[], draw: (value: unknown)
   main.addEventListener("change", () => {
     if (main.matches(":valid")) shown = null;
   });
+  // On a slow page, more can be typed before the last change is shown. Showing that would replace the new text.
+  let isTyping = false;
+  for (const type of ["input", "change", "blur"])
+    main.addEventListener(type, () => {
+      isTyping = type === "input";
+    });
   return {
     element: element("div", "control", ...parts),
     label: (name) => Object.assign(main, { ariaLabel: name, title: name }),
     show(value) {
-      if (shown !== JSON.stringify(value)) draw(value);
+      const isTypingAgain = isTyping && shown === null;
+      if (shown !== JSON.stringify(value) && !isTypingAgain) draw(value);
       [shown, latest] = [JSON.stringify(value), value];
     },
   };
