@@ -10,6 +10,7 @@ import { cacheFolder } from "../runtime/cache-folder.ts";
 import { dependenciesOf } from "../runtime/confine/package-files.ts";
 import { distFile, packageRoot } from "../runtime/package-paths.ts";
 import { decodeValue, encodingOf } from "../runtime/value-codec.ts";
+import { ZOD_FILE } from "../sandbox/bundle/link-zod.ts";
 
 /** docs/joining.md states these limits. */
 const LIMITS: CacheLimits = { bytes: 256 * 2 ** 20, files: 100 };
@@ -83,7 +84,7 @@ function placeOf(request: LoadRequest): { path: string; fingerprint: string } {
     typeof request.config === "string" ? resolve(request.config) : join(root, "server.toml"),
     join(root, "modyard.lock"),
     // The loader names each of its chunks by a hash of their contents, so loader.js changes with all of its code.
-    ...["loader.js", "guest.js", "field-helpers.js", "zod-mini.json"].map(distFile),
+    ...["loader.js", "guest.js", "field-helpers.js", ZOD_FILE].map(distFile),
     ...[packageRoot, ...dependenciesOf(packageRoot, ["vitest"])].map((folder) => join(folder, "package.json")),
   ];
   for (const path of others) add(path, statSync(path, { throwIfNoEntry: false }));

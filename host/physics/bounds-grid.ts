@@ -69,7 +69,7 @@ export class BoundsGrid<T> {
       }
     };
     search(this.#large);
-    visitCubes(this.#cubes, cubesOf(bounds, 0, CUBE_SIZE), null, search);
+    visitCubes(this.#cubes, cubesOf(bounds, 0, CUBE_SIZE), search);
     return isFound;
   }
 }

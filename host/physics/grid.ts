@@ -56,29 +56,19 @@ export function countCubes(range: CubeRange): number {
   return (range[3] - range[0] + 1) * (range[4] - range[1] + 1) * (range[5] - range[2] + 1);
 }
 
-/** Visits the contents of the cubes in `range` but not in `except`. Returns how many it read: at most `cubes.size`. */
-export function visitCubes<T>(
-  cubes: ReadonlyMap<number, T>,
-  range: CubeRange,
-  except: CubeRange | null,
-  visit: (content: T) => void,
-): number {
-  const [x0, y0, z0, x1, y1, z1] = range;
-  const count = countCubes(range);
-  if (count > cubes.size) {
-    for (const [key, content] of cubes) {
-      const [x, y, z] = cubeOfKey(key);
-      if (rangeHas(range, x, y, z) && !rangeHas(except, x, y, z)) visit(content);
-    }
-    return cubes.size;
+/** Visits the contents of the cubes in `range`. It reads at most `cubes.size` of them. */
+export function visitCubes<T>(cubes: ReadonlyMap<number, T>, range: CubeRange, visit: (content: T) => void): void {
+  if (countCubes(range) > cubes.size) {
+    for (const [key, content] of cubes) if (rangeHas(range, ...cubeOfKey(key))) visit(content);
+    return;
   }
+  const [x0, y0, z0, x1, y1, z1] = range;
   for (let x = x0; x <= x1; x++) {
     for (let y = y0; y <= y1; y++) {
       for (let z = z0; z <= z1; z++) {
-        const content = rangeHas(except, x, y, z) ? undefined : cubes.get(cubeKey(x, y, z));
+        const content = cubes.get(cubeKey(x, y, z));
         if (content) visit(content);
       }
     }
   }
-  return count;
 }

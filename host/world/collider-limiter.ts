@@ -244,7 +244,7 @@ export class ColliderLimiter {
     for (const box of footprint.boxes) {
       if (box.cubeSize <= BLOCK) continue;
       const bounds = boundsAround(this.#centerOf(slot, box), halfAround(axes, box.half));
-      visitCubes(this.#perBlock, cubesOf(bounds, 0, BLOCK), null, (count) => {
+      visitCubes(this.#perBlock, cubesOf(bounds, 0, BLOCK), (count) => {
         overlaps += count;
       });
     }
