@@ -239,7 +239,7 @@ export interface Queries {
   ): { other: OtherRef; part: string; point: Vec3; normal: Vec3; distance: number } | null;
   overlap(center: Vec3, extent: number | Vec3): OtherRef[];
   /** `isFirst` is true for the first of a call. */
-  findPath(from: Vec3, to: Vec3, radius: number, isFirst: boolean): FoundPath | null;
+  findPath(from: Vec3, to: Vec3, radius: number, isFirst: boolean): PathAnswer;
   map(): MapInfo;
   ground(x: number, z: number): [height: number | null, water: number | null, block: string | null];
   /** The entity's entry in the map, if it is a map object that the asking mod declares. */
@@ -270,7 +270,7 @@ export interface Queries {
 }
 
 /** `between` has x, y and z of each corner, in `PATH_UNITS` to a metre: JSON is much faster with whole numbers. */
-export type FoundPath = readonly [start: Vec3, between: readonly number[], end: Vec3];
+export type PathAnswer = readonly [start: Vec3, between: readonly number[], end: Vec3] | "not-ready" | null;
 export const PATH_UNITS = 10_000;
 
 export interface MapInfo {

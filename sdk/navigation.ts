@@ -13,6 +13,9 @@ const searches = perCall(() => ({ count: 0 }));
  * half a second to notice a change to a solid. `radius` is half the walker's width: 0.3 m by default, and at most 2. It throws
  * if the search would be too long, and in `on_before`, in a promise and while the script loads.
  *
+ * One call builds only so much of the mesh. A long way through a new place can therefore throw an error named
+ * `"NotReadyError"`. Ask again in a later tick: each try gets further.
+ *
  * @example
  * const corners = findPath(guard.position, [20, 0, 8], { radius: 0.5 });
  * if (!corners) guard.label = "Shut in";
@@ -29,6 +32,11 @@ export function findPath(from: Vec3, to: Vec3, options: { radius?: number } = {}
   const isFirst = searches().count++ === 0;
   if (isFirst) session().emit(["keepTiles"]);
   const found = session().ask("findPath", ...ends, size, isFirst);
+  if (found === "not-ready") {
+    const message =
+      "findPath needs more new tiles of the mesh than one call may build; those built so far are kept, so catch this error and ask again in a later tick, or use navigateTo";
+    throw Object.assign(new Error(message), { name: "NotReadyError" });
+  }
   if (!found) return null;
   const [start, between, end] = found;
   const metres = (at: number): number => (between[at] as number) / PATH_UNITS;

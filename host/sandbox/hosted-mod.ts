@@ -146,6 +146,8 @@ export class HostedMod {
   isolate: ModIsolate | null = null;
   /** False once it is disabled. */
   running = true;
+  /** True while its `init` or `on_start` runs. */
+  isStarting = false;
   /** True while it has no `on_tick`, timer or event, so that a tick can skip it. */
   idle = false;
   /** How many ticks in a row it has been held back. */

@@ -48,7 +48,9 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
     let hook = "";
     if (result.outcome.kind === "done") {
       const hooks = isolate.header[Header.hooks] as number;
+      mod.isStarting = true;
       result = callMod(mod, isolate, { ...plan, queued, phase: "call" }, () => succeed(isolate, hooks));
+      mod.isStarting = false;
       if (result.outcome.kind === "done") return null;
       hook = events[result.outcome.event]?.[0] === "init" ? "init" : "on_start";
     }

@@ -9,22 +9,12 @@ import type { MovementSystem } from "../movement/system.ts";
 import type { System, SystemContext } from "../system.ts";
 import { drawNavigation } from "./draw.ts";
 import { KEEP_TICKS, Navmesh } from "./mesh/navmesh.ts";
-import type { Tile } from "./mesh/polygon.ts";
 import { Prebuilder } from "./mesh/prebuilder.ts";
 import { sizeFor } from "./mesh/sizes.ts";
-import { wholeWork, workFor } from "./mesh/tile.ts";
 import { loadRecast } from "./mesh/tile-builder.ts";
+import { CallTiles } from "./search/call-tiles.ts";
 import { findPath } from "./search/find-path.ts";
 import { Crowd } from "./walkers/crowd.ts";
-
-/** What the `findPath` queries of one call have used. It counts for nothing unless that call is committed. */
-interface Searches {
-  readonly mod: HostedMod;
-  readonly tick: number;
-  readonly mesh: Navmesh;
-  /** With their sizes. */
-  readonly tiles: Map<Tile, number>;
-}
 
 /** `navigateTo` and `findPath`. While neither is in use, it has no mesh and follows no entity. */
 export class NavigationSystem implements System {
@@ -34,7 +24,8 @@ export class NavigationSystem implements System {
   #mesh: Navmesh | undefined;
   #crowd: Crowd | undefined;
   #prebuilder: Prebuilder | undefined;
-  #searches: Searches | undefined;
+  /** Those of the last call that used `findPath`. */
+  #callTiles: CallTiles | undefined;
   /** The tick of the last order or committed `findPath`. */
   #usedAt = 0;
   /** The slots with a new order. They are read in `tick`, when all of a restored or spawned entity is in place. */
@@ -48,47 +39,33 @@ export class NavigationSystem implements System {
 
   readonly queries: QueryHandlers<"findPath"> = {
     findPath: (mod, from, to, radius, isFirst) => {
-      const world = this.#world;
-      if (isFirst === true || !this.#searchesOf(mod))
-        this.#searches = { mod, tick: world.tick, mesh: this.#mesh ?? new Navmesh(world), tiles: new Map() };
-      const { mesh, tiles } = this.#searches as Searches;
+      if (isFirst === true || !this.#callTilesOf(mod))
+        this.#callTiles = new CallTiles(mod, this.#mesh ?? new Navmesh(this.#world));
       const size = sizeFor(checkNumber(radius, "radius", 0, PATH_RADIUS.most));
-      const build = (column: number, row: number): Tile => {
-        mod.queryQuota.checkTime();
-        const began = performance.now();
-        const tile = mesh.tile(column, row, size);
-        const othersShare = 1 - workFor(tile, mod.index) / wholeWork(tile);
-        if (othersShare > 0) mod.host.nestedCalls.excuse((performance.now() - began) * othersShare);
-        tiles.set(tile, size);
-        return tile;
-      };
-      return findPath(world, mod.index, build, checkVector(from, "from"), checkVector(to, "to"), size);
+      return findPath(this.#callTiles as CallTiles, checkVector(from, "from"), checkVector(to, "to"), size);
     },
   };
 
   readonly commands: Commands<"keepTiles"> = {
     keepTiles: ({ mod }) => {
-      const searches = this.#searchesOf(mod);
-      this.#searches = undefined;
-      if (!searches) return;
-      this.#mesh = searches.mesh;
-      this.#usedAt = searches.tick;
-      for (const [{ column, row }, size] of searches.tiles) {
-        searches.mesh.keep(column, row, size, mod.index);
-        this.#prebuilder?.add(mod.index, size);
+      const tiles = this.#callTilesOf(mod);
+      this.#callTiles = undefined;
+      if (!tiles) return;
+      this.#mesh = tiles.mesh;
+      this.#usedAt = tiles.tick;
+      for (const [{ column, row }, size] of tiles.taken) {
+        tiles.mesh.keep(column, row, size, mod.index);
+        this.#buildAhead(mod, size);
       }
     },
   };
 
   /** Loading Recast in play would be a long tick. A script that hides both names still gets it, at first use. */
   started(): void {
-    for (const { running, definition, index } of this.#mods) {
-      const code = (running && definition.script?.code) || "";
+    for (const mod of this.#mods) {
+      const code = (mod.running && mod.definition.script?.code) || "";
       if (/navigateTo|findPath/.test(code)) loadRecast();
-      if (!code.includes("findPath")) continue;
-      this.#mesh ??= new Navmesh(this.#world);
-      this.#prebuilder ??= new Prebuilder(this.#world, this.#mesh);
-      this.#prebuilder.add(index);
+      if (code.includes("findPath")) this.#buildAhead(mod, sizeFor(PATH_RADIUS.usual));
     }
     this.#prebuilder?.start();
   }
@@ -116,7 +93,7 @@ export class NavigationSystem implements System {
 
   tick(): void {
     const world = this.#world;
-    this.#searches = undefined;
+    this.#callTiles = undefined;
     // A walker must know of the walls that were spawned together with its order.
     if (this.#ordered.size > 0) this.#mesh?.collectChanges();
     for (const slot of this.#ordered) {
@@ -146,7 +123,13 @@ export class NavigationSystem implements System {
     return { tiles, walkers: this.#crowd?.walkers.size ?? 0 };
   }
 
-  #searchesOf(mod: HostedMod): Searches | undefined {
-    return this.#searches?.mod === mod && this.#searches.tick === this.#world.tick ? this.#searches : undefined;
+  #buildAhead({ index }: HostedMod, size: number): void {
+    this.#mesh ??= new Navmesh(this.#world);
+    this.#prebuilder ??= new Prebuilder(this.#world, this.#mesh);
+    this.#prebuilder.add(index, size);
+  }
+
+  #callTilesOf(mod: HostedMod): CallTiles | undefined {
+    return this.#callTiles?.mod === mod && this.#callTiles.tick === this.#world.tick ? this.#callTiles : undefined;
   }
 }

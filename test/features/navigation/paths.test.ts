@@ -37,7 +37,7 @@ test("a way is straight in the open, goes through a gap that fits, and is null f
   for (const _ of [1, 2]) path([0, 0, 9], [20000, 0, 0]);
   path([0, 0, 0], [1, 0, 1], 3);
   run(`walker("a", 0, 0).navigateTo({ x: 1 })`);
-  const tooFar = expect.stringMatching(/findPath would have to search more than 40 squares.*use navigateTo/);
+  const tooFar = expect.stringMatching(/findPath would have to search more than 256 tiles.*use navigateTo/);
   expect(heard()).toEqual([
     tooFar,
     tooFar,

@@ -81,6 +81,12 @@ export class Navmesh {
     return square.tiles[size] as Tile;
   }
 
+  /** Whether the tile is kept or has been built ahead. Unlike whether it exists, that is the same in a replay. */
+  isReady(column: number, row: number, size: number): boolean {
+    const { keptFor, prebuilt } = this.#square(column, row);
+    return keptFor[size] !== undefined || prebuilt.has(size);
+  }
+
   /** Builds the tile if it does not exist. */
   tile(column: number, row: number, size: number): Tile {
     const square = this.#square(column, row);

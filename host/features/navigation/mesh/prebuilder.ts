@@ -1,5 +1,4 @@
 import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
-import { PATH_RADIUS } from "../../../../sdk/rules.ts";
 import type { Vec3 } from "../../../../sdk/vectors.ts";
 import { getOrCreate } from "../../../formats/multimap.ts";
 import { squareKey } from "../../../physics/grid.ts";
@@ -7,7 +6,6 @@ import { HOST } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
 import { tileOf } from "../../maps/readiness/tiling.ts";
 import type { Navmesh } from "./navmesh.ts";
-import { sizeFor } from "./sizes.ts";
 import { wholeWork, workFor } from "./tile.ts";
 import { WorkBudget } from "./work-budget.ts";
 
@@ -44,7 +42,7 @@ export class Prebuilder {
     return this.#sizes.size === 0;
   }
 
-  add(mod: number, size = sizeFor(PATH_RADIUS.usual)): void {
+  add(mod: number, size: number): void {
     getOrCreate(this.#sizes, mod, () => new Set()).add(size);
   }
 

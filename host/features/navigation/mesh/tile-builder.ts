@@ -24,7 +24,7 @@ import { createTile } from "./tile.ts";
 import { addTriangles, type Choice, REACH } from "./triangles.ts";
 
 /** Estimates in microseconds. An open tile has only the flat map in it, or nothing. */
-export const BUILD_COST = { tile: 3000, openTile: 300, polygon: 10 } as const;
+const BUILD_COST = { tile: 3000, openTile: 25, polygon: 10 } as const;
 /** The solid that takes a mod past this much work in a tile is left out, and so are its newer ones. */
 const MOST_WORK_OF_A_MOD = 20_000;
 /** In metres beyond the map's lowest and highest points. A taller tile would have too coarse heights for steps. */

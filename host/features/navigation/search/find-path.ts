@@ -1,18 +1,12 @@
-import { type FoundPath, PATH_UNITS } from "../../../../sdk/abi.ts";
+import { PATH_UNITS, type PathAnswer } from "../../../../sdk/abi.ts";
 import type { Vec3 } from "../../../../sdk/vectors.ts";
 import type { World } from "../../../world/world.ts";
-import type { Spot, Tile, TileSource } from "../mesh/polygon.ts";
+import type { Spot, TileSource } from "../mesh/polygon.ts";
 import { radiusOf } from "../mesh/sizes.ts";
-import { workFor } from "../mesh/tile.ts";
-import { BUILD_COST } from "../mesh/tile-builder.ts";
-import { Search } from "./search.ts";
+import type { CallTiles } from "./call-tiles.ts";
+import { MOST_STEPS, MOST_TILES, Search } from "./search.ts";
 import { locate } from "./surface.ts";
 
-/**
- * How many plain tiles one `findPath` may use: about half of the default `call_ms` to build. They count whether they are
- * built or not, so that its answer is the same.
- */
-const MOST_TILES = 40;
 /** In metres: how far an end of a way may be from where a walker fits. */
 const SNAP = 1;
 
@@ -34,25 +28,22 @@ export function spotAt(
   );
 }
 
-/** Answers a script's `findPath`. `build` is asked once for each tile. */
-export function findPath(
-  world: World,
-  mod: number,
-  build: (column: number, row: number) => Tile,
-  from: Vec3,
-  to: Vec3,
-  size: number,
-): FoundPath | null {
-  let work = 0;
-  const search = new Search(build, (tile) => {
-    work += workFor(tile, mod);
-    return work <= MOST_TILES * BUILD_COST.tile;
-  });
+/** Answers a script's `findPath`. */
+export function findPath(tiles: CallTiles, from: Vec3, to: Vec3, size: number): PathAnswer {
+  const { world } = tiles.mod;
+  let isReady = true;
+  const source: TileSource = (column, row) => {
+    const tile = tiles.take(column, row, size);
+    isReady &&= tile !== null;
+    return tile;
+  };
+  const search = new Search(source, { takesNeighbours: false });
   const [start, goal] = [spotAt(world, search.take, from, size), spotAt(world, search.take, to, size)];
   const corners = start && goal && search.run(start, [goal], goal);
+  if (!isReady) return "not-ready";
   if (search.isCutShort && (!corners || corners.at(-1) !== goal)) {
     throw new RangeError(
-      `findPath would have to search more than ${MOST_TILES} squares of 16 m, or fewer where they are very detailed; ask for a shorter way, or use navigateTo, which spreads the work over ticks`,
+      `findPath would have to search more than ${MOST_TILES} tiles of 16 m, or ${MOST_STEPS} polygons; ask for a shorter way, or use navigateTo, which searches part by part`,
     );
   }
   if (!corners) return null;

@@ -3,8 +3,9 @@ import type { Edge, Polygon, Spot, Tile, TileSource } from "../mesh/polygon.ts";
 import { cornersTo } from "./corners.ts";
 import { OpenList } from "./open-list.ts";
 
-/** The most polygons that one search may expand. */
-const MOST_STEPS = 20_000;
+/** The most tiles that one search may take, and the most polygons that it may expand. */
+export const MOST_TILES = 256;
+export const MOST_STEPS = 20_000;
 /** Once a search has gone this much further than the straight way, it also asks whether the goal is shut in. */
 const DETOUR = { factor: 1.1, metres: 4 } as const;
 /** It then takes one step from the goal for this many from the start, and more for each tile that it enters. */
@@ -20,20 +21,24 @@ export class Search {
   /** The tiles that it has used, by their squares' keys. */
   readonly tiles = new Map<number, Tile>();
   steps = 0;
-  /** It stopped because its source gave no tile, or because it took too many steps. */
+  /** It stopped because its source gave no tile, or because it took too many tiles or steps. */
   isCutShort = false;
   readonly #source: TileSource;
-  readonly #mayGoOn: (tile: Tile) => boolean;
   readonly #number = ++searches;
-  readonly #open = new OpenList();
+  readonly #open = new OpenList<Polygon>();
+  /** The edges into tiles that it has not taken yet, by the shortest way over them. Null if it takes those at once. */
+  readonly #seams: OpenList<readonly [Polygon, Edge]> | null;
   /** The polygons that are reached from the goal. Null once they are known to be connected to the start. */
-  #flood: OpenList | null = new OpenList();
+  #flood: OpenList<Polygon> | null = new OpenList();
   #toX = 0.5;
   #toZ = 0.5;
 
-  /** `source` is asked once for each tile, and the search is cut short after one for which `mayGoOn` is false. */
-  constructor(source: TileSource, mayGoOn: (tile: Tile) => boolean) {
-    this.#mayGoOn = mayGoOn;
+  /**
+   * `source` is asked once for each tile. With `takesNeighbours` it also takes the
+   * tiles beside its way, which a walker may be pushed into.
+   */
+  constructor(source: TileSource, { takesNeighbours }: { readonly takesNeighbours: boolean }) {
+    this.#seams = takesNeighbours ? null : new OpenList();
     this.#source = source;
   }
 
@@ -44,7 +49,7 @@ export class Search {
     if (known || this.isCutShort) return known ?? null;
     const tile = this.#source(column, row);
     if (tile) this.tiles.set(key, tile);
-    this.isCutShort = !tile || !this.#mayGoOn(tile);
+    this.isCutShort = !tile || this.tiles.size >= MOST_TILES;
     return tile;
   };
 
@@ -66,7 +71,7 @@ export class Search {
     }
     let nearest = start.polygon;
     let flooded = 0;
-    for (let polygon = this.#open.pop(); polygon; polygon = this.#open.pop()) {
+    for (let polygon = this.#next(); polygon; polygon = this.#next()) {
       if (polygon.isClosed) continue;
       polygon.isClosed = true;
       const goal = polygon.wanted === this.#number && goals.find((each) => each.polygon === polygon);
@@ -93,14 +98,39 @@ export class Search {
     return cornersTo((column, row) => this.tiles.get(squareKey(column, row)) ?? null, start, end);
   }
 
+  #next(): Polygon | undefined {
+    while (this.#seams && this.#seams.lowestKey < this.#open.lowestKey)
+      this.#crossSeam(...(this.#seams.pop() as readonly [Polygon, Edge]));
+    return this.#open.pop();
+  }
+
   #expand(polygon: Polygon): void {
+    const { tile, enterX, enterZ, cost } = polygon;
     for (const edge of polygon.exits) {
       if (edge.to) this.#cross(polygon, edge);
-      else for (const portal of polygon.portalsOf(edge, this.take) ?? []) this.#cross(polygon, portal);
+      else if (!this.#seams || this.tiles.has(squareKey((tile.column + edge.nx) | 0, (tile.row + edge.nz) | 0)))
+        this.#crossSeam(polygon, edge);
+      else {
+        const share = this.#bestShare(polygon, edge);
+        const [x, z] = [edge.ax + (edge.bx - edge.ax) * share, edge.az + (edge.bz - edge.az) * share];
+        this.#seams.push([polygon, edge], cost + Math.hypot(x - enterX, z - enterZ) + this.#distanceLeft(x, z));
+      }
     }
   }
 
-  /** Crosses where the way to the goal is shortest. A portal's middle would give crooked ways over large polygons. */
+  #crossSeam(from: Polygon, edge: Edge): void {
+    for (const portal of from.portalsOf(edge, this.take) ?? []) this.#cross(from, portal);
+  }
+
+  /** Where along the edge the way to the goal is shortest. Its middle would give crooked ways over large polygons. */
+  #bestShare({ enterX, enterZ }: Polygon, edge: Edge): number {
+    const before = Math.abs(edge.beyond(enterX, enterZ));
+    const after = Math.abs(edge.beyond(this.#toX, this.#toZ));
+    const own = edge.shareAt(enterX, enterZ);
+    const best = own + ((edge.shareAt(this.#toX, this.#toZ) - own) * before) / (before + after || 1);
+    return Math.max(0, Math.min(1, best));
+  }
+
   #cross(from: Polygon, portal: Edge): void {
     const to = portal.to as Polygon;
     if (to === from.parent || (to.wayOut === from && to.wanted !== this.#number)) return;
@@ -116,11 +146,7 @@ export class Search {
       this.#reach(exit.to as Polygon, from, portal, (exit.ax + exit.bx) / 2, (exit.az + exit.bz) / 2, cost);
       return;
     }
-    const before = Math.abs(portal.beyond(enterX, enterZ));
-    const after = Math.abs(portal.beyond(this.#toX, this.#toZ));
-    const own = portal.shareAt(enterX, enterZ);
-    const best = own + ((portal.shareAt(this.#toX, this.#toZ) - own) * before) / (before + after || 1);
-    const share = Math.max(0, Math.min(1, best));
+    const share = this.#bestShare(from, portal);
     const x = portal.ax + (portal.bx - portal.ax) * share;
     const z = portal.az + (portal.bz - portal.az) * share;
     this.#reach(to, from, portal, x, z, from.cost + Math.sqrt((x - enterX) ** 2 + (z - enterZ) ** 2));

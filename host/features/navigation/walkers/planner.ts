@@ -16,8 +16,6 @@ import type { Walker } from "./walker.ts";
 /** In estimated microseconds: the searches and the new tiles of one mod's walkers in a tick. The rest wait their turn. */
 const WORK_PER_TICK = 2000;
 const SEARCH_COST = { base: 10, step: 0.3, entry: 30 } as const;
-/** A search that needs more tiles than this gives the first part of a way. */
-const MOST_TILES = 256;
 /** A walker that has waited this long for tiles starts along the part of its way that is known. */
 const PATIENCE_TICKS = 30;
 /** It gives up after this many parts of a way that bring it no nearer. */
@@ -70,7 +68,7 @@ export class Planner {
     const { mod, size, body, goal } = walker;
     if (world.physics.map.isPending([body.x, 0, body.z])) return false;
     let isOutOfWork = false;
-    const search: Search = new Search(
+    const search = new Search(
       (column, row) => {
         const kept = mesh.keptTile(column, row, size);
         isOutOfWork = !kept && !budget.allows(mod);
@@ -79,7 +77,7 @@ export class Planner {
         if (tile) budget.charge(mod, workFor(tile, mod));
         return tile;
       },
-      () => search.tiles.size < MOST_TILES,
+      { takesNeighbours: true },
     );
     const start = this.#startOf(walker, search.take);
     const goals = this.#goalsOf(walker, search.take);
