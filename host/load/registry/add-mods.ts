@@ -1,9 +1,12 @@
+import { resolve } from "node:path";
 import validRange from "semver/ranges/valid.js";
+import { diagnoseMissingWorkshop } from "../../content/find-mods.ts";
 import { LONGEST_RANGE } from "../../content/manifest/versions.ts";
 import { LOCK_FILE, stepPath } from "../../content/pending-change.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quoteAll } from "../../formats/wording.ts";
+import { ContentError } from "../content-error.ts";
 import { type ChangeReport, changeWorkshop, type Prepared } from "../sharing/change-workshop.ts";
 import { contentError, warningsOf } from "../sharing/errors.ts";
 import type { Updates } from "../sharing/with-updates.ts";
@@ -55,6 +58,9 @@ export async function updateMods(
   options: AddOptions & { readonly rehearser?: Rehearser | undefined },
 ): Promise<UpdateReport> {
   const { rehearser } = options;
+  // A mistyped folder would otherwise have nothing to update, and pass.
+  const missing = diagnoseMissingWorkshop(resolve(options.workshop ?? "workshop"));
+  if (missing) throw new ContentError([missing]);
   const asks = new Map<string, Asks>();
   const report = await withRegistry(options, (client) =>
     changeWorkshop(options.workshop, async (change, root) => {

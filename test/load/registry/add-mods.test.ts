@@ -18,6 +18,12 @@ async function userOf(...packages) {
   return { registry, ...npmUser(folderWith(), registry.url) };
 }
 
+test("update and outdated refuse a workshop that is not there", async () => {
+  const user = await userOf();
+  for (const command of ["update", "outdated"])
+    expect(codes(await user.json(command, "--workshop", "wrokshop"))).toEqual([1, "missing-workshop"]);
+});
+
 test("add goes back to older versions for needs, conflicts and the SDK, and keeps what is locked", async () => {
   const user = await userOf(
     packageOf("ada:lib@1.0.0"),
