@@ -269,7 +269,10 @@ export interface Queries {
   published(mod: string): string | null;
 }
 
-/** `between` has x, y and z of each corner, in `PATH_UNITS` to a metre: JSON is much faster with whole numbers. */
+/**
+ * A way, null if there is none, or "not-ready" if the call may build no more tiles. `between` has x, y and z of each corner, in
+ * `PATH_UNITS` to a metre: JSON is much faster with whole numbers.
+ */
 export type PathAnswer = readonly [start: Vec3, between: readonly number[], end: Vec3] | "not-ready" | null;
 export const PATH_UNITS = 10_000;
 

@@ -14,7 +14,7 @@ const searches = perCall(() => ({ count: 0 }));
  * if the search would be too long, and in `on_before`, in a promise and while the script loads.
  *
  * One call builds only so much of the mesh. A long way through a new place can therefore throw an error named
- * `"NotReadyError"`. Ask again in a later tick: each try gets further.
+ * `"NotReadyError"`. Ask again in a later tick: each try within 30 s of the last gets further.
  *
  * @example
  * const corners = findPath(guard.position, [20, 0, 8], { radius: 0.5 });
@@ -34,7 +34,7 @@ export function findPath(from: Vec3, to: Vec3, options: { radius?: number } = {}
   const found = session().ask("findPath", ...ends, size, isFirst);
   if (found === "not-ready") {
     const message =
-      "findPath needs more new tiles of the mesh than one call may build; those built so far are kept, so catch this error and ask again in a later tick, or use navigateTo";
+      "findPath needs more new tiles of the mesh than one call may build; those built so far are kept for 30 s, so catch this error and ask again in a later tick, or use navigateTo";
     throw Object.assign(new Error(message), { name: "NotReadyError" });
   }
   if (!found) return null;

@@ -34,10 +34,10 @@ test("a way is straight in the open, goes through a gap that fits, and is null f
   expect(path([0, 0, 9], [0, 0, 0])).toEqual(way);
 
   // The second time, all the tiles that the search took are there.
-  for (const _ of [1, 2]) path([0, 0, 9], [20000, 0, 0]);
+  for (const _ of [1, 2]) path([0, 0, 9], [3000, 0, 3000]);
   path([0, 0, 0], [1, 0, 1], 3);
   run(`walker("a", 0, 0).navigateTo({ x: 1 })`);
-  const tooFar = expect.stringMatching(/findPath would have to search more than 256 tiles.*use navigateTo/);
+  const tooFar = expect.stringMatching(/findPath has reached its limit of 256 tiles.*use navigateTo/);
   expect(heard()).toEqual([
     tooFar,
     tooFar,

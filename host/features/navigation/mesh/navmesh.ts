@@ -5,8 +5,9 @@ import { HOST } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
 import { TILE_METRES } from "../../maps/readiness/tiling.ts";
 import { Body } from "./body.ts";
-import { MOST_OF_A_MOD, MOST_SQUARES, Obstacles, type Solid } from "./obstacles.ts";
+import { MOST_OF_A_MOD, Obstacles, type Solid } from "./obstacles.ts";
 import type { Tile } from "./polygon.ts";
+import { MOST_CELLS } from "./solid-grid.ts";
 import { countOf, covers, keysOf } from "./squares.ts";
 import { dropTile, wholeWork, workFor } from "./tile.ts";
 import { type Layout, TileBuilder } from "./tile-builder.ts";
@@ -21,7 +22,7 @@ const REBUILD_WORK = 2000;
 /** In estimated microseconds: looking at one square when a solid changes. */
 const VISIT_COST = 0.2;
 /** The most tiles that are kept for one mod. */
-const MOST_KEPT_TILES = 4096;
+export const MOST_KEPT_TILES = 4096;
 
 export interface Square {
   readonly column: number;
@@ -106,19 +107,23 @@ export class Navmesh {
   /** Builds the tile if need be, keeps it, and charges other mods for their solids in it. Null if the mod has too many. */
   keep(column: number, row: number, size: number, mod: number): Tile | null {
     const kept = this.keptTile(column, row, size);
-    const count = this.#keptCounts.get(mod) ?? 0;
-    if (kept || count >= MOST_KEPT_TILES) return kept;
+    if (kept || this.roomOf(mod) === 0) return kept;
     const key = squareKey(column, row);
     const square = this.#square(column, row);
     this.#cached.delete(key);
     this.#kept.set(key, square);
-    this.#keptCounts.set(mod, count + 1);
+    this.#keptCounts.set(mod, (this.#keptCounts.get(mod) ?? 0) + 1);
     square.keptFor[size] = mod;
     square.usedAt = this.#world.tick;
     const tile = this.tile(column, row, size);
     this.chargeSolids(tile, mod);
     this.#warnOf(tile, mod);
     return tile;
+  }
+
+  /** How many more tiles can be kept for the mod. */
+  roomOf(mod: number): number {
+    return MOST_KEPT_TILES - (this.#keptCounts.get(mod) ?? 0);
   }
 
   chargeSolids({ solidsWork }: Tile, except: number): void {
@@ -190,7 +195,7 @@ export class Navmesh {
         : [...all.values()].filter(({ column, row }) => covers(squares, column, row));
     for (const square of within(this.#cached)) this.#uncache(square);
     // The cached squares do not count, because a replay may have others.
-    this.#world.workload.add(payer, Math.min(countOf(squares), this.#kept.size + MOST_SQUARES) * VISIT_COST);
+    this.#world.workload.add(payer, Math.min(countOf(squares), this.#kept.size + MOST_CELLS) * VISIT_COST);
     let body: Body | undefined;
     for (const square of within(this.#kept)) {
       this.#markStale(square, payer);

@@ -3,20 +3,18 @@ import { readQuat } from "../../../../sdk/vectors.ts";
 import { getOrCreate } from "../../../formats/multimap.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
 import { placedBounds } from "../../../physics/extent.ts";
-import { squareKey } from "../../../physics/grid.ts";
 import type { PartPoses } from "../../../physics/layout.ts";
 import { MOVES, TRANSFORM_CHANGES } from "../../../world/changes.ts";
 import { Flag } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
 import { Body } from "./body.ts";
-import { countOf, covers, keysOf, type Squares, squaresNear } from "./squares.ts";
+import { SolidGrid } from "./solid-grid.ts";
+import { keysOf, type Squares, squaresNear } from "./squares.ts";
 
 /** A solid that has not moved for this long goes into the mesh. */
 const SETTLE_TICKS = 8;
 /** In metres. A wider solid, such as a ferry, stays in the mesh while it moves, because a box round it would fit badly. */
 const WIDEST_BODY = 8;
-/** A solid over more squares than this is kept in one list, and not in each square's. */
-export const MOST_SQUARES = 64;
 /** In microseconds: following one change of an entity. */
 const UPDATE_COST = 0.5;
 
@@ -50,8 +48,7 @@ export class Obstacles {
   readonly #world: World;
   readonly #changed: SolidListener;
   readonly #entries = new Map<number, Entry>();
-  readonly #solids = new Map<number, Set<Solid>>();
-  readonly #large = new Set<Solid>();
+  readonly #solids = new SolidGrid<Solid>();
   /** By square, and then by payer. */
   readonly #bodies = new Map<number, Map<number, Set<Body>>>();
   /** The tick in which each last moved, oldest first. */
@@ -70,8 +67,7 @@ export class Obstacles {
 
   /** In the order of their uids. */
   solidsIn(column: number, row: number): Solid[] {
-    const large = [...this.#large].filter(({ squares }) => covers(squares, column, row));
-    return [...(this.#solids.get(squareKey(column, row)) ?? []), ...large].sort((a, b) => a.uid - b.uid);
+    return this.#solids.over(column, row).sort((a, b) => a.uid - b.uid);
   }
 
   /** By payer, oldest first. */
@@ -188,12 +184,11 @@ export class Obstacles {
     const old = entry.solid;
     entry.solid = solid;
     if (old) {
-      if (!this.#large.delete(old)) unlist(this.#solids, keysOf(old.squares), old);
+      this.#solids.delete(old);
       this.#changed(old, null, isPose);
     }
     if (!solid) return;
-    if (countOf(solid.squares) > MOST_SQUARES) this.#large.add(solid);
-    else list(this.#solids, keysOf(solid.squares), solid);
+    this.#solids.add(solid);
     this.#changed(solid, entry.slot, isPose);
   }
 
